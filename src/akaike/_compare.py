@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from akaike._catalog import resolve
+from akaike._criteria import check_criterion
 from akaike._errors import FitError
 from akaike._estimator import Estimator
 from akaike._families import FAMILIES
 from akaike._observations import check_series_options, read_sample, read_series
-from akaike._ranking import Ranking, check_criterion, distinct
+from akaike._ranking import Ranking, distinct
 from akaike._result import Fit
 
 

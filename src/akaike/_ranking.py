@@ -8,10 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, overload
 
 from akaike._catalog import ESTIMATORS
+from akaike._criteria import CRITERIA, check_criterion
 from akaike._result import Fit
 from akaike._table import Table, Tabular, render
-
-CRITERIA = {"aic": "AIC", "aicc": "AICc", "bic": "BIC", "tic": "TIC"}
 
 
 class Ranking(Tabular, Sequence[Fit]):
@@ -214,12 +213,6 @@ def rank(fits: Iterable[Fit] | Mapping[str, Fit], *, criterion: str = "aic") -> 
         shared = Counter(fit.name for fit in held)
         names = [_with_fixed(fit) if shared[fit.name] > 1 else fit.name for fit in held]
     return Ranking(dict(zip(distinct(names), held, strict=True)), criterion)
-
-
-def check_criterion(criterion: str) -> str:
-    if not isinstance(criterion, str) or criterion.lower() not in CRITERIA:
-        raise ValueError(f"criterion must be one of {', '.join(CRITERIA)}, but is {criterion!r}")
-    return criterion.lower()
 
 
 def distinct(names: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from akaike import _record, _report
+from akaike import _criteria, _record, _report
 from akaike._inference.bootstrap import Bootstrap, bootstrap
 from akaike._inference.covariance import Covariance, observed_covariance
 from akaike._inference.gradient import gradient
@@ -104,19 +104,17 @@ class Fit(Tabular):
     @property
     def aic(self) -> float:
         """−2ℓ + 2k."""
-        return 2 * (self.n_params - self.loglik)
+        return _criteria.aic(self.loglik, self.n_params)
 
     @property
     def aicc(self) -> float:
         """AIC + 2k(k + 1)/(n − k − 1), for small samples; inf where n ≤ k + 1."""
-        k = self.n_params
-        spare = self._known_size("AICc") - k - 1
-        return self.aic + (2 * k * (k + 1) / spare if spare > 0 else math.inf if k else 0.0)
+        return float(_criteria.aicc(self.loglik, self.n_params, self._known_size("AICc")))
 
     @property
     def bic(self) -> float:
         """−2ℓ + k log n."""
-        return self.n_params * math.log(self._known_size("BIC")) - 2 * self.loglik
+        return float(_criteria.bic(self.loglik, self.n_params, self._known_size("BIC")))
 
     @cached_property
     def tic(self) -> float:

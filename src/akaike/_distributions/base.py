@@ -322,6 +322,12 @@ class Distribution(Density):
 
         return plot_model(self, ax, limits, style)
 
+    def _dask_sums(self, x: Any) -> Any:
+        """What the compiled `loglik` sums over, if `x` is a Dask collection."""
+        from akaike._dask.sample import DaskSums
+
+        return DaskSums.flat(x)
+
     @cached_property
     def _placed(self) -> tuple[Outline, float, float, tuple[float, float]]:
         """The model as quadrature takes it."""

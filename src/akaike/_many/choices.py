@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from akaike._criteria import CRITERIA
 from akaike._errors import FitError
 from akaike._many.keyed import PICKLE_FORMAT, Keyed, check_format
 from akaike._many.outcomes import FAILED
 from akaike._many.table import FitTable
-from akaike._ranking import CRITERIA, Ranking
+from akaike._ranking import Ranking
 from akaike._result import Fit
 
 

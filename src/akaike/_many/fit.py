@@ -8,12 +8,13 @@ import numpy as np
 
 from akaike._catalog import resolve
 from akaike._compare import read_models, share_fixed
+from akaike._criteria import check_criterion
 from akaike._extras import require
 from akaike._many.choices import RankingTable
 from akaike._many.outcomes import Progress, fit_each
 from akaike._many.panel import Observations, Panel
 from akaike._many.table import FitTable
-from akaike._ranking import check_criterion, distinct
+from akaike._ranking import distinct
 
 
 def fit_many(

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from akaike import _criteria
 from akaike._catalog import resolve
 from akaike._estimator import Estimator
 from akaike._many.keyed import PICKLE_FORMAT, Keyed, check_format
@@ -57,20 +58,17 @@ class FitTable(Keyed):
     @cached_property
     def aic(self) -> np.ndarray:
         """−2ℓ + 2k."""
-        return 2 * (self.n_params - self.loglik)
+        return _criteria.aic(self.loglik, self.n_params)
 
     @cached_property
     def aicc(self) -> np.ndarray:
         """AIC + 2k(k + 1)/(n − k − 1); inf where n ≤ k + 1."""
-        k = self.n_params
-        with np.errstate(divide="ignore", invalid="ignore"):
-            penalty = 2 * k * (k + 1) / np.maximum(self.n_obs - k - 1, 0)
-        return self.aic + np.where(k == 0, 0, penalty)
+        return _criteria.aicc(self.loglik, self.n_params, self.n_obs)
 
     @cached_property
     def bic(self) -> np.ndarray:
         """−2ℓ + k log n."""
-        return self.n_params * np.log(self.n_obs) - 2 * self.loglik
+        return _criteria.bic(self.loglik, self.n_params, self.n_obs)
 
     @property
     def order(self) -> np.ndarray:

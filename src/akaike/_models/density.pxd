@@ -1,5 +1,6 @@
 from akaike._kernels.family cimport MAX_PARAMS, N_CONSTS, Densities, Family
 from akaike._kernels.stream cimport BlockMap, Data
+from akaike._models.sample cimport Sample
 
 
 cdef const Densities* densities() noexcept nogil
@@ -15,5 +16,5 @@ cdef class Density:
     cdef const Family* family
     cdef double consts[N_CONSTS]
 
-    cdef remote_loglik(self, x)
+    cdef remote_loglik(self, Sample sample)
     cdef object evaluate(self, BlockMap kernel, object x)

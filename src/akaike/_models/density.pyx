@@ -7,7 +7,6 @@ from akaike._kernels.family cimport (
 )
 from akaike._kernels.stream cimport BLOCK, apply, contiguous, reduce, table_of, view
 from akaike._models.arrays cimport as_array, is_dask, is_masked_array
-from akaike._models.sample cimport Sample
 
 import numpy as np
 
@@ -63,7 +62,7 @@ cdef class Density:
         -2.3379
         """
         if is_dask(x):
-            return self.remote_loglik(x)
+            return self.remote_loglik(self._dask_sums(x))
         cdef cnp.ndarray values = as_array(x.compressed() if is_masked_array(x) else x)
         cdef double result
         if cnp.PyArray_NDIM(values) != 1:
@@ -80,10 +79,7 @@ cdef class Density:
         # NaN is left where one value is at a pole and another is outside the support.
         return -INFINITY if isnan(result) else result
 
-    cdef remote_loglik(self, x):
-        from akaike._dask.sample import DaskSums
-
-        cdef Sample sample = DaskSums.flat(x)
+    cdef remote_loglik(self, Sample sample):
         cdef double result = total_loglik(&sample.data, self.consts)
         sample.raise_pending()
         if not isfinite(result):

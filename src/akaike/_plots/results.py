@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from akaike._criteria import CRITERIA
 from akaike._distributions import Distribution, Normal
 from akaike._linear_model import LinearModel
 from akaike._models.sample import Sample
 from akaike._plots import criteria, distribution, sequence
 from akaike._plots.canvas import Scale, choose, legend, literal, panel, panels
 from akaike._plots.empirical import Curve, Empirical
-from akaike._ranking import CRITERIA, Ranking
+from akaike._ranking import Ranking
 from akaike._result import Fit
 from akaike._series.process import ARProcess
 from akaike._transforms.result import TransformedFit

@@ -181,7 +181,7 @@ class PowerTransform:
 
     def _log_jacobian(self, y: Any, skipped: int) -> float:
         if is_dask(y):
-            from akaike._dask.maps import log_jacobian
+            from akaike._transforms.lazy import log_jacobian
 
             return log_jacobian(self, y)
         values = as_array(y, "y")
@@ -207,7 +207,7 @@ class PowerTransform:
 
     def _apply(self, given: Any, out: np.ndarray | None, backward: bool, refused: int) -> Any:
         if is_dask(given):
-            from akaike._dask.maps import map_lazily
+            from akaike._transforms.lazy import map_lazily
 
             each = partial(self._apply, out=None, backward=backward, refused=refused)
             return map_lazily(each, given, out)

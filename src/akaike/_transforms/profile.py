@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from akaike._catalog import resolve
 from akaike._models.arrays import as_array
 from akaike._models.power_fit import LogView
 from akaike._models.sample import Sample
@@ -15,7 +14,7 @@ from akaike._observations import check_series_options, read_sample, read_series
 from akaike._table import Table, Tabular, render
 from akaike._transforms.likelihood import log_jacobian
 from akaike._transforms.maps import KINDS, read_kind
-from akaike._transforms.transformed import Transformed
+from akaike._transforms.transformed import OVER_NORMAL, Transformed
 
 MAX_LAMBDAS = 100_000
 
@@ -134,7 +133,7 @@ def aic_profile(
     """
     grid = _GRID.copy() if lambdas is None else _read_lambdas(lambdas)
     is_default = isinstance(model, str) and model == "normal"
-    spec: Any = resolve(read_kind(kind)) if is_default else Transformed(kind, model)
+    spec: Any = OVER_NORMAL[read_kind(kind)] if is_default else Transformed(kind, model)
     if spec.independent:
         sample = read_sample(y, weights, nan_policy=nan_policy, name="y")
     else:

@@ -295,3 +295,7 @@ def _read_bounds(bounds: Any) -> tuple[float, float]:
             f"bounds must have low < high, but is ({low}, {high}); use fixed to hold lmbda"
         )
     return low, high
+
+
+#: By kind, what its name alone stands for as a model.
+OVER_NORMAL = {kind: Transformed(kind) for kind in KINDS}

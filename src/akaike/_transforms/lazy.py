@@ -1,8 +1,10 @@
 """Power transforms of Dask collections."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,7 +12,9 @@ from akaike._dask.chunks import as_dask_array
 from akaike._dask.sample import DaskSums
 from akaike._models.transform import BOX_COX
 from akaike._transforms.arguments import not_positive
-from akaike._transforms.maps import PowerTransform
+
+if TYPE_CHECKING:
+    from akaike._transforms.maps import PowerTransform
 
 
 def map_lazily(function: Callable[[Any], Any], given: Any, out: Any) -> Any:
