@@ -90,6 +90,17 @@ def test_values_near_zero_survive_in_a_column_of_both_signs():
     np.testing.assert_allclose(t.inverse_transform(t.transform(x)), x, rtol=1e-8, atol=1e-8)
 
 
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize(
+    "x", [np.r_[np.linspace(98, 102, 2000), 1e-20], np.r_[np.ones(500), 1 + 4e-7]]
+)
+def test_no_value_is_rounded_out_of_the_range(x, dtype, standardize):
+    X = x.astype(dtype)[:, None]
+    t = PowerTransformer("box-cox", standardize=standardize)
+    np.testing.assert_allclose(t.inverse_transform(t.fit_transform(X)), X, rtol=0.1)
+
+
 def test_the_limit_is_no_tighter_than_it_must_be():
     x = AWKWARD[:, 2]
     lmbda = PowerTransformer().fit(x[:, None]).lambdas_[0]
@@ -198,6 +209,14 @@ def test_a_heavy_tail_in_float32_keeps_its_lambda(standardize):
     X[1] = X[0] * (1 - 2e-4)  # These two would merge.
     Z = t.fit_transform(X)
     assert t.limited_[0] and len(np.unique(Z)) == len(X)
+
+
+def test_a_far_outlier_in_float32_moves_lambda_only_as_far_as_it_must():
+    X = np.r_[(np.arange(1, 3001) / 3000) ** -1.0, 1e7].astype("f4")[:, None]
+    t = PowerTransformer().fit(X)
+    assert t.best_lambdas_ == PowerTransformer().fit(X.astype(float)).lambdas_
+    assert 0.7 < t.lambdas_[0] / t.best_lambdas_[0] < 1
+    np.testing.assert_allclose(t.inverse_transform(t.transform(X)), X, rtol=1e-2)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])

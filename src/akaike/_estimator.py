@@ -132,7 +132,7 @@ class Estimator:
         """The compiled fit of λ in [lower, upper] together with this model, if there is one.
 
         It is asked for only where `is_affine(fixed)`; equal bounds fix λ. Its row is this model's
-        own with λ put in at FIRST_VALUE, and the centre and flag of `choose_center` at the end.
+        own with λ put in at FIRST_VALUE, and the two results of `place_transform` at the end.
         LOGLIK includes the Jacobian of the last N_OBS values, and N_PARAMS a free λ. It must
         return NOT_POSITIVE for data outside the domain of Box-Cox.
         """

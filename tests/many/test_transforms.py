@@ -91,10 +91,13 @@ def test_faults(y):
     assert not hasattr(akaike.fit_many(y, "normal"), "transform")
 
 
-def test_a_transform_that_cannot_keep_values_apart_is_refused():
+def test_a_power_that_cannot_keep_values_apart_is_limited_unless_fixed():
     y = np.zeros((3000, 1))
     y[:3, 0] = [500, 600, 700]
+    transform = akaike.fit_many(y, "yeojohnson").transform
+    np.testing.assert_array_equal(transform(y), one_by_one(y, "yeojohnson"))
+    np.testing.assert_allclose(transform.inverse(transform(y)), y, rtol=1e-10)
     with pytest.raises(akaike.FitError, match=r"in series 0: .* bounds"):
-        akaike.fit_many(y, "yeojohnson").transform(y)
+        akaike.fit_many(y, "yeojohnson", fixed={"lmbda": -400}).transform(y)
     bounded = akaike.fit_many(y, "yeojohnson", bounds=(-3, 3))
     assert len(np.unique(bounded.transform(y))) == 4

@@ -106,14 +106,41 @@ def test_a_fixed_power_does_not_count(kind, lmbda):
     np.testing.assert_allclose(f.transform.inverse(f.transform(PRICES)), PRICES, rtol=1e-10)
 
 
-def test_a_transform_that_cannot_hold_the_data_says_so():
-    y = np.r_[np.zeros(5000), 300, 800]
-    f = akaike.fit(y, "yeojohnson")
-    assert f.params["lmbda"] == pytest.approx(-len(y) / np.log(301 * 801), rel=1e-6)
-    with pytest.raises(akaike.FitError, match="bounds"):
+@pytest.mark.parametrize(
+    ("kind", "bulk", "rest"),
+    [
+        ("yeojohnson", 0, [300, 800]),
+        ("yeojohnson", 0, [-300, -800]),
+        ("yeojohnson", 0, [1]),
+        ("yeojohnson", 0, [-1e-3, 300, 800]),
+        ("yeojohnson", 1, [0, 1e-20, 2e-20, 0.5]),
+        ("yeojohnson", 1000, [-2, 1e-9]),
+        ("boxcox", 100, [30, 80]),
+        ("boxcox", 1e9, [1e9 + 1, 1e9 + 2]),
+    ],
+)
+def test_a_power_that_float64_cannot_hold_is_milder_in_the_transform(kind, bulk, rest):
+    y = np.r_[np.full(5000, bulk), rest].astype(float)
+    f = akaike.fit(y, kind)
+    with mp.workdps(50):
+        left, peak, right = (
+            exact.loglik(kind, y, f.params["lmbda"] * k) for k in (0.999, 1, 1.001)
+        )
+    assert left < peak > right and f.loglik == pytest.approx(float(peak), rel=1e-11)
+    z = f.transform(y)
+    assert not f.holds and 0 < f.transform.lmbda / f.params["lmbda"] < 1
+    assert len(np.unique(z / z.std())) == len(np.unique(y))
+    np.testing.assert_allclose(f.transform.inverse(z), y, rtol=1e-10)
+    assert f.model.transform.lmbda == f.params["lmbda"]
+    assert f"transform has lmbda = {f.transform.lmbda:.6g}" in " ".join(str(f).split())
+    assert pickle.loads(pickle.dumps(f)).transform == f.transform
+
+
+@pytest.mark.parametrize("options", [{"fixed": {"lmbda": -400}}, {"bounds": (None, -200)}])
+def test_a_power_that_was_asked_for_is_never_replaced(options):
+    f = akaike.fit(np.r_[np.zeros(5000), 300, 800], "yeojohnson", **options)
+    with pytest.raises(akaike.FitError, match="milder lmbda"):
         _ = f.transform
-    t = akaike.fit(y, "yeojohnson", bounds=(-3, 3)).transform
-    np.testing.assert_allclose(t.inverse(t(y)), y, rtol=1e-10)
 
 
 @pytest.mark.parametrize("name", ["gamma", "uniform", "both signs", "both signs, wide"])
@@ -223,8 +250,11 @@ def test_errors_name_the_cause(y, model, options, message):
         akaike.fit(y, model, **options)
 
 
-def test_tiny_values_beside_a_compressed_tail_stay_apart():
-    y = np.r_[np.zeros(84), 1e-30, 2e-30, 1e-18, 1e-12, np.linspace(100, 900, 10)]
-    f = akaike.fit(y, "yeojohnson")
-    assert f.params["lmbda"] * np.log1p(900) < -10
+@pytest.mark.parametrize("model", ["normal", akaike.AR(1), akaike.Regression(np.ones((98, 0)))])
+@pytest.mark.parametrize(("zeros", "holds"), [(84, True), (90, False)])
+def test_tiny_values_beside_a_compressed_tail_stay_apart(zeros, holds, model):
+    y = np.r_[np.zeros(zeros), 1e-30, 2e-30, 1e-18, 1e-12, np.linspace(100, 900, 94 - zeros)]
+    y = np.random.default_rng(0).permutation(y)
+    f = akaike.fit(y, akaike.Transformed("yeojohnson", model))
+    assert f.transform.lmbda * np.log1p(900) < -10 and f.holds == holds
     np.testing.assert_allclose(f.transform.inverse(f.transform(y)), y, rtol=1e-10)

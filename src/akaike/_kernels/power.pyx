@@ -11,8 +11,8 @@ from akaike._kernels.elementary cimport (
 from akaike._kernels.power_extremes cimport forward_extreme, inverse_extreme
 from akaike._kernels.power_plan cimport MAX_RUNGS, MAX_TERMS, Ladder, Logs, Plan, Table, log_gap
 from akaike._kernels.simd cimport (
-    FUSED, LANES, any_of, bits_add, bits_left, bits_sub, load, load_some, load_weights, mask, splat,
-    store, store_some, total, vabs, vec, vfma, vmax, where,
+    FUSED, LANES, any_of, bits_add, bits_left, bits_sub, least, load, load_some, load_weights, mask,
+    splat, store, store_some, total, vabs, vec, vfma, vmax, vmin, where,
 )
 from akaike._kernels.stream cimport BLOCK, Block, Kernel, register
 
@@ -259,15 +259,27 @@ cdef int log_slopes(const double* x, double* out, Py_ssize_t n, const double* gi
     return 0
 
 
+cdef void smallest(const Block* block, const double* consts, double* out) noexcept nogil:
+    cdef vec m, found = splat(math.INFINITY)
+    cdef Py_ssize_t i = 0
+    while i < block.n:
+        m = vabs(load_some(block.x + i, block.n - i, 0.0))
+        found = vmin(found, where(m > 0.0, m, math.INFINITY))
+        i += LANES
+    out[0] = least(found)
+
+
 include "power_sums.pxi"
 
 cdef Kernel LOGS = Kernel("power.logs", logs, sizeof(Plan) // 8, 1, 0, 0.35)
+cdef Kernel SMALLEST = Kernel("power.smallest", smallest, 0, 1, 1, 0.1)
 cdef Kernel MOMENTS = Kernel("power.moments", moments, sizeof(Logs) // 8, MAX_TERMS + 1, 0, 1.1)
 cdef Kernel POWERS = Kernel("power.powers", powers, sizeof(Logs) // 8, 5, 0, 0.9)
 cdef Kernel LADDER = Kernel("power.ladder", ladder, sizeof(Ladder) // 8, 2 * MAX_RUNGS, 0, 1.8)
 register(&LOGS)
+register(&SMALLEST)
 register(&MOMENTS)
 register(&POWERS)
 register(&LADDER)
-cdef Table table = Table(forward, inverse, log_slopes, &LOGS, &MOMENTS, &POWERS, &LADDER)
+cdef Table table = Table(forward, inverse, log_slopes, &LOGS, &SMALLEST, &MOMENTS, &POWERS, &LADDER)
 TABLE = PyCapsule_New(&table, NULL, NULL)

@@ -56,6 +56,7 @@ cdef struct Table:
     BlockMap inverse        # Plan
     BlockMap log_slopes     # Plan → log dz/dy, which is NaN outside the domain
     const Kernel* logs      # Plan → Σ log_gap(y, center); NaN if a value is outside the domain
+    const Kernel* smallest  # the least |y| that is not zero
     const Kernel* moments   # Logs → Σ wᵏ, k = 0 … terms
     const Kernel* powers    # Logs → Σ w, Σ E, Σ E², Σ D, Σ E D; E = expm1(θ w) / θ, D = ∂E/∂θ
     const Kernel* ladder    # Ladder → Σ expm1(θ w) and the sum of its squares, for each θ

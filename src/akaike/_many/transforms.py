@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -79,6 +80,10 @@ class SeriesTransforms:
         details, unknown = table._outcomes.details, np.full(len(table), np.nan)
         lambdas = table.params["lmbda"][rows]
         centers, holds = (details.get(key, unknown)[rows] for key in ("center", "holds"))
+        for i in np.flatnonzero(holds == 0):
+            with suppress(ValueError):  # It is raised below, with the series' name.
+                limited = table[rows[i]].transform
+                lambdas[i], centers[i], holds[i] = limited.lmbda, limited.center, 1
         out = np.empty_like(panel.values, dtype=np.float64)
         kind = KINDS[self._kind]._kind
         flags = transform_each(panel.layout, kind, lambdas, centers, panel.values, out, backward)

@@ -16,7 +16,7 @@ from akaike._models.fitter cimport (
     BOUNDARY, CONSTANT, FIRST_OWN_CAUSE, FIRST_VALUE, LOGLIK, N_OBS, N_PARAMS, NEEDS_VALUES,
     NOT_REACHED, OK, OUT_OF_MEMORY, Fitter,
 )
-from akaike._models.power_fit cimport NOT_POSITIVE, choose_center
+from akaike._models.power_fit cimport NOT_POSITIVE, place_transform
 from akaike._models.power_likelihood cimport (
     Likelihood, Spread, find_lambda, log_spread, open_likelihood, typical_value,
 )

@@ -15,7 +15,6 @@ from akaike._models.fitter cimport NOT_REACHED, OK, OUT_OF_MEMORY
 from akaike._models.power_fit cimport NOT_POSITIVE, choose_center
 from akaike._models.power_likelihood cimport (
     BY_EITHER, Likelihood, Spread, find_lambda, measure, moments_about, open_likelihood,
-    typical_value,
 )
 from akaike._models.sample cimport Summary, summarize
 from akaike._models.transform cimport BOX_COX, forward, forward_one, inverse, prepare, standardize
@@ -90,7 +89,8 @@ cdef int fit_values(
     cdef Likelihood likelihood
     cdef Spread spread
     cdef bint single = job.x.first.dtype == cnp.NPY_FLOAT
-    cdef Demand demand = demand_of(kind, summary, single)
+    cdef Demand demand
+    set_demand(kind, summary, single, &demand)
     open_likelihood(&likelihood, kind, data, summary, NAN, NAN)
     if find_lambda(&likelihood, -INFINITY, INFINITY, &spread) != OK:
         return NOT_REACHED
@@ -109,9 +109,7 @@ cdef int fit_values(
             if not 0 <= spread.lmbda <= 2:
                 column.center = summary.high if spread.lmbda < 0 else summary.low
         return OK
-    if not choose_center(
-        kind, spread.lmbda, summary.low, summary.high, typical_value(&likelihood), &column.center
-    ):
+    if not choose_center(&likelihood, spread.lmbda, &column.center):
         return NOT_REACHED
     moments_about(kind, &spread, column.center, &column.mean, &column.sd)
     return OK if 1e-305 < column.sd < INFINITY and math.isfinite(column.mean) else NOT_REACHED

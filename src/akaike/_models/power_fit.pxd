@@ -1,19 +1,24 @@
 from akaike._models.fitter cimport FIRST_OWN_CAUSE, FIRST_VALUE
+from akaike._models.power_likelihood cimport Likelihood
 
 cpdef enum:
     NOT_POSITIVE = FIRST_OWN_CAUSE
 
-# The row of a fit. `loc` and `scale` are those of the transform about the centre. HOLDS is 1 if
-# that transform keeps the data's values apart, and 0 if none can.
+# The row of a fit. `loc` and `scale` are those of the transform about the centre. KEPT is what
+# `place_transform` returns.
 cpdef enum:
     LMBDA = FIRST_VALUE
     LOC
     SCALE
     CENTER
-    HOLDS
+    KEPT
 
-# Writes the centre at which the transform keeps the values from `low` to `high` apart, near
-# `typical` if it can be. If there is none, returns false and writes one that does not overflow.
-cdef bint choose_center(
-    int kind, double lmbda, double low, double high, double typical, double* center
+# Writes the centre at which the transform keeps the ends of the data apart, near the typical value
+# if it can be. If there is none, returns false and writes one that does not overflow.
+cdef bint choose_center(const Likelihood* likelihood, double lmbda, double* center) noexcept nogil
+
+# Writes the centre of a fit. Returns 1 if the transform about it keeps all the values. If not,
+# returns the factor that takes λ to the nearest that does, or 0 if that is outside [lower, upper].
+cdef double place_transform(
+    const Likelihood* likelihood, double lmbda, double lower, double upper, double* center
 ) noexcept nogil

@@ -2,20 +2,22 @@
 from libc cimport math
 from libc.math cimport INFINITY, NAN
 
-from akaike._kernels.power_plan cimport MAX_RUNGS, Plan, after_step, log_gap, log_step
-from akaike._kernels.stream cimport Data
+from akaike._kernels.power_plan cimport MAX_RUNGS, Plan, Table, after_step, log_gap, log_step
+from akaike._kernels.stream cimport Data, reduce, table_of
 from akaike._models.fitter cimport (
     BOUNDARY, CONSTANT, LOGLIK, N_OBS, N_PARAMS, NOT_REACHED, OK, Fitter,
 )
 from akaike._models.power_likelihood cimport (
-    BY_EITHER, Likelihood, Spread, find_lambda, log_spread, measure, measure_grid, moments_about,
-    open_likelihood, typical_value,
+    BY_EITHER, Likelihood, Spread, Tail, find_lambda, log_spread, measure, measure_grid,
+    moments_about, open_likelihood, power_of, typical_value,
 )
 from akaike._models.sample cimport Sample, Summary
 from akaike._models.transform cimport BOX_COX, forward_one, prepare
 from akaike._optimizer.bfgs cimport Outcome, Problem, climb, new_problem
 
 import numpy as np
+
+cdef const Table* KERNELS = <const Table*>table_of("power")
 
 # The end that the transform compresses may have its slope, against log y, fall by exp of this.
 cdef double SQUEEZE = 3.0
@@ -24,14 +26,14 @@ cdef double SQUEEZE = 3.0
 cdef double SQUEEZE_AT_ZERO = 12.0
 
 
-cdef bint choose_center(
-    int kind, double lmbda, double low, double high, double typical, double* center
-) noexcept nogil:
+cdef bint choose_center(const Likelihood* likelihood, double lmbda, double* center) noexcept nogil:
+    cdef int kind = likelihood.kind
+    cdef double low = likelihood.summary.low, high = likelihood.summary.high
     cdef bint positive = low >= 0 or (high > 0 and lmbda < 1)
     cdef double sign = 1.0 if positive else -1.0, power = lmbda if positive else 2.0 - lmbda
     cdef double near = max(low if positive else -high, 0.0), far = high if positive else -low
     cdef double squeezed = far if power < 0 else near, stretched = near if power < 0 else far
-    cdef double chosen = math.fabs(typical), allowed = SQUEEZE
+    cdef double chosen = math.fabs(typical_value(likelihood)), allowed = SQUEEZE
     cdef Plan plan
     if kind != BOX_COX and near <= 1e-3 * min(chosen, 1.0):
         chosen = near
@@ -51,6 +53,39 @@ cdef bint choose_center(
     return False
 
 
+cdef bint blurs_tiny_values(const Likelihood* likelihood, double center) noexcept nogil:
+    """Away from the centre, Yeo-Johnson's values near zero come back only to an absolute few ε."""
+    cdef double size = likelihood.tails[0].near, blurred = 1e-5 * min(math.fabs(center), 1.0)
+    if likelihood.kind == BOX_COX or size >= blurred:
+        return False
+    if size == 0:
+        reduce(KERNELS.smallest, likelihood.data, &center, &size)
+    return size < blurred
+
+
+cdef double place_transform(
+    const Likelihood* likelihood, double lmbda, double lower, double upper, double* center
+) noexcept nogil:
+    cdef bint in_range = choose_center(likelihood, lmbda, center)
+    if in_range and not blurs_tiny_values(likelihood, center[0]):
+        return 1.0
+    cdef const Tail* tail = &likelihood.tails[0]
+    cdef double anchor = tail.logs.sign * tail.near + 0.0 if in_range else center[0]
+    cdef double limited = lmbda, squeeze = SQUEEZE_AT_ZERO - 1.0, width, reach, power
+    cdef int i
+    for i in range(likelihood.n_tails):
+        tail = &likelihood.tails[i]
+        width, power = 2.0 * tail.unit, power_of(tail, limited)
+        reach = squeeze / width * tail.far / (likelihood.kind + tail.far)
+        reach = (squeeze + math.log(min(reach, 1.0))) / width
+        if power < -reach or (power > reach and tail.logs.sign * anchor > 0):
+            limited = power_of(tail, math.copysign(reach, power))
+    if limited == lmbda or not lower <= limited <= upper:
+        return in_range
+    center[0] = anchor
+    return limited / lmbda
+
+
 cdef class PowerFitter(Fitter):
     """λ within [lower, upper], which fix it if they are equal, and the normal's parameters.
 
@@ -62,7 +97,7 @@ cdef class PowerFitter(Fitter):
 
     def __init__(self, int kind, double lower, double upper, double center=NAN):
         self.kind, self.lower, self.upper, self.center = kind, lower, upper, center
-        self.width, self.cost = HOLDS + 1, 4.0
+        self.width, self.cost = KEPT + 1, 4.0
 
     cdef int solve(self, const Data* data, const Summary* summary, double* row) noexcept nogil:
         if self.kind == BOX_COX and summary.low <= 0:
@@ -83,11 +118,10 @@ cdef class PowerFitter(Fitter):
             return NOT_REACHED
         row[LOGLIK], row[N_PARAMS] = summary.total * spread.loglik, 2 + free
         row[N_OBS], row[LMBDA] = summary.total, spread.lmbda
-        row[CENTER], row[HOLDS] = self.center, True
+        row[CENTER], row[KEPT] = self.center, 1.0
         if math.isnan(self.center):
-            row[HOLDS] = choose_center(
-                self.kind, spread.lmbda, summary.low, summary.high, typical_value(&likelihood),
-                &row[CENTER],
+            row[KEPT] = place_transform(
+                &likelihood, spread.lmbda, self.lower, self.upper, &row[CENTER]
             )
         moments_about(self.kind, &spread, row[CENTER], &row[LOC], &row[SCALE])
         return code
@@ -132,14 +166,13 @@ cdef class LogView:
         """The standard deviation of the logs."""
         return log_spread(&self.likelihood)
 
-    def center(self, double lmbda):
-        """The centre for this λ, and whether the transform about it keeps the values apart."""
-        cdef double center = NAN
-        cdef bint holds = choose_center(
-            self.likelihood.kind, lmbda, self.sample.summary.low, self.sample.summary.high,
-            typical_value(&self.likelihood), &center,
-        )
-        return center, holds
+    def center(self, double lmbda, double lower, double upper):
+        """The centre for this λ, and the row's KEPT."""
+        cdef double center = NAN, kept
+        with nogil:
+            kept = place_transform(&self.likelihood, lmbda, lower, upper, &center)
+        self.sample.raise_pending()
+        return center, kept
 
     def best(self, double lower, double upper):
         """The best λ under a normal model; NaN if none was found."""

@@ -40,6 +40,10 @@ cdef enum Route:
     BY_PASS
     BY_EITHER           # a pass only if the series is not exact
 
+cdef inline double power_of(const Tail* tail, double lmbda) noexcept nogil:
+    """The tail's power at this λ; and λ, given the power."""
+    return lmbda if tail.logs.sign > 0 else 2.0 - lmbda
+
 # Makes one pass for each side of zero. The data is not constant, and lies in the domain. The
 # series is sized for λ from `least` to `most`; NaN leaves that to a guess.
 cdef void open_likelihood(

@@ -34,10 +34,6 @@ cdef struct Powers:
     double error
 
 
-cdef inline double power_of(const Tail* tail, double lmbda) noexcept nogil:
-    return lmbda if tail.logs.sign > 0 else 2.0 - lmbda
-
-
 cdef double likely_theta(const Tail* tail, const Summary* summary) noexcept nogil:
     """A guess at the best |θ| before the logs are known; it only sizes the series.
 

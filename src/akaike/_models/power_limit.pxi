@@ -3,15 +3,16 @@
 cdef enum:
     MAX_OUTLIERS = 256
 
-# How exactly a column's ends must come back from an output of its type. Between them the error is
-# smaller, except near zero for data of both signs, which is then a third end.
+# How exactly some of a column's values must come back from an output of its type: the two ends,
+# zero for data of both signs, and any outliers. Between those the error is smaller.
 cdef struct Demand:
     double rounding     # half a unit in the last place, relative
     double ceiling
     double tolerance
+    double safest       # the log keeps values of one sign to one precision; λ = 1 changes nothing
     int n_ends
-    double ends[3]
-    double allowed[3]
+    double ends[3 + 2 * MAX_OUTLIERS]
+    double allowed[3 + 2 * MAX_OUTLIERS]
 
 
 cdef double allowance(
@@ -27,19 +28,26 @@ cdef double allowance(
     )
 
 
-cdef Demand demand_of(int kind, const Summary* summary, bint single) noexcept nogil:
-    cdef Demand demand
+cdef inline double leeway(int kind, double lmbda, double y) noexcept nogil:
+    """An error that leaves y well inside the transform's range, so that it has an inverse."""
+    cdef double power = lmbda if y >= 0 else 2.0 - lmbda
+    if kind != BOX_COX and power >= 0:
+        return INFINITY
+    return 0.1 * (kind + fabs(y)) / max(fabs(power), 1.0)
+
+
+cdef void set_demand(int kind, const Summary* summary, bint single, Demand* demand) noexcept nogil:
     cdef int i
     demand.tolerance = 1e-4 if single else 1e-8
     demand.rounding = 0.5 * (FLT_EPSILON if single else DBL_EPSILON)
     demand.ceiling = FLT_MAX if single else DBL_MAX
     demand.ends[0], demand.ends[1], demand.ends[2] = summary.low, summary.high, 0.0
     demand.n_ends = 3 if summary.low < 0 < summary.high else 2
+    demand.safest = 1.0 if demand.n_ends == 3 else 0.0 if summary.high > 0 else 2.0
     for i in range(demand.n_ends):
         demand.allowed[i] = allowance(
             kind, summary, demand.rounding, demand.tolerance, demand.ends[i]
         )
-    return demand
 
 
 cdef double blur(int kind, const Spread* spread, double rounding, double y) noexcept nogil:
@@ -60,10 +68,11 @@ cdef double blur(int kind, const Spread* spread, double rounding, double y) noex
 
 cdef double excess(int kind, const Spread* spread, const Demand* demand) noexcept nogil:
     """The log of the error of the worst end over what is allowed."""
-    cdef double worst = 0.0
+    cdef double allowed, worst = 0.0
     cdef int i
     for i in range(demand.n_ends):
-        worst = max(worst, blur(kind, spread, demand.rounding, demand.ends[i]) / demand.allowed[i])
+        allowed = min(demand.allowed[i], leeway(kind, spread.lmbda, demand.ends[i]))
+        worst = max(worst, blur(kind, spread, demand.rounding, demand.ends[i]) / allowed)
     return math.log(worst)
 
 
@@ -93,32 +102,29 @@ cdef int outermost(const Data* data, double sign, double* found) noexcept nogil:
 cdef void excuse_outliers(
     const Likelihood* likelihood, const Spread* spread, Demand* demand, int end
 ) noexcept nogil:
-    """Allows an end 1e-2, if every value that misses the tolerance stays clear of the next.
+    """Allows the values at an end 1e-2, as far as each stays clear of the next.
 
     Otherwise a heavy tail in float32 would change λ for the sake of values that are not lost.
     """
-    cdef int i, kind = likelihood.kind
+    cdef int i, place = end, kind = likelihood.kind
     cdef const Summary* summary = likelihood.summary
     cdef double values[MAX_OUTLIERS]
-    cdef double y = demand.ends[end], sign = -1.0 if end else 1.0
+    cdef double y = demand.ends[end], sign = -1.0 if end else 1.0, usual, gap
     cdef double error = blur(kind, spread, demand.rounding, y)
-    cdef double most = allowance(kind, summary, demand.rounding, 1e-2, y)
-    if not demand.allowed[end] < error <= most:
+    # An end that is lost altogether is no heavy tail, and λ must move far in any case.
+    if not demand.allowed[end] < error < 1e3 * allowance(kind, summary, demand.rounding, 1e-2, y):
         return
     cdef int count = outermost(likelihood.data, sign, values)
     for i in range(count):
         y = sign * values[i]
-        error = blur(kind, spread, demand.rounding, y)
-        if error <= allowance(kind, summary, demand.rounding, demand.tolerance, y):
-            demand.allowed[end] = min(most, 0.4 * (values[1] - values[0]))
-            return
-        if i + 1 == count or error > 0.4 * (values[i + 1] - values[i]):
-            return
-
-
-cdef inline double safest(const Demand* demand) noexcept nogil:
-    """The log keeps every value of one sign to the same precision; λ = 1 changes nothing."""
-    return 1.0 if demand.n_ends == 3 else 0.0 if demand.ends[1] > 0 else 2.0
+        usual = allowance(kind, summary, demand.rounding, demand.tolerance, y)
+        if i:
+            if blur(kind, spread, demand.rounding, y) <= usual:
+                return
+            place, demand.n_ends = demand.n_ends, demand.n_ends + 1
+        gap = 0.4 * (values[i + 1] - values[i]) if i + 1 < count else 0.0
+        gap = min(gap, allowance(kind, summary, demand.rounding, 1e-2, y))
+        demand.ends[place], demand.allowed[place] = y, max(usual, gap)
 
 
 cdef void limit(const Likelihood* likelihood, const Demand* demand, Spread* spread) noexcept nogil:
@@ -126,7 +132,7 @@ cdef void limit(const Likelihood* likelihood, const Demand* demand, Spread* spre
     cdef double bad = spread.lmbda, at_bad = excess(likelihood.kind, spread, demand)
     if at_bad <= 0:
         return
-    cdef double good = safest(demand)
+    cdef double good = demand.safest
     measure(likelihood, good, BY_EITHER, spread)
     cdef double at_good = excess(likelihood.kind, spread, demand), fraction, found
     cdef Spread trial
@@ -147,15 +153,18 @@ cdef void limit(const Likelihood* likelihood, const Demand* demand, Spread* spre
 
 cdef bint textbook_holds(int kind, double lmbda, const Demand* demand) noexcept nogil:
     cdef Plan plan
+    cdef double error, y
     cdef int i
     for i in range(demand.n_ends):
+        y = demand.ends[i]
         prepare(&plan, kind, lmbda, NAN)
-        if not fabs(forward_one(&plan, demand.ends[i])) < demand.ceiling:
+        if not fabs(forward_one(&plan, y)) < demand.ceiling:
             return False
-        prepare(&plan, kind, lmbda, demand.ends[i])
-        if not 4 * demand.rounding * fabs(forward_one(&plan, 1.0 - kind)) <= max(
-            demand.allowed[i], 8 * demand.rounding * fabs(demand.ends[i])
-        ):
+        prepare(&plan, kind, lmbda, y)
+        error = 4 * demand.rounding * fabs(forward_one(&plan, 1.0 - kind))
+        if not error <= max(demand.allowed[i], 8 * demand.rounding * fabs(y)):
+            return False
+        if error > 4 * leeway(kind, lmbda, y):
             return False
     return True
 
@@ -165,7 +174,7 @@ cdef double toward_textbook(int kind, double lmbda, const Demand* demand) noexce
     cdef double trial
     cdef int step
     for step in range(21):
-        trial = lmbda + 0.01 * step * (safest(demand) - lmbda)
+        trial = lmbda + 0.01 * step * (demand.safest - lmbda)
         if textbook_holds(kind, trial, demand):
             return trial
     return lmbda

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -25,28 +26,42 @@ class TransformedFit(Fit):
     """
 
     __module__ = "akaike"
-    _stored = ("kind", "center", "holds", "aic_by_order")
+    _stored = ("kind", "center", "holds", "_kept", "aic_by_order")
 
     #: ``"boxcox"`` or ``"yeojohnson"``.
     kind: str
-    #: The centre of `transform`; None if the inner model needs the textbook form.
+    #: The centre of the fitted form; None if the inner model needs the textbook form.
     center: float | None
-    #: Whether `transform` keeps the fitted values apart, and so can be used.
-    holds: bool
+    #: The factor from the fitted λ to that of `transform`; 0 if there is no such transform.
+    _kept = 0.0
     #: For an AR model about a centre, the corrected AIC of each order at its own best λ.
     aic_by_order: Any = None
 
     @cached_property
+    def holds(self) -> bool:
+        """Whether float64 can keep the data's values at the fitted λ."""
+        return self._kept == 1
+
+    @cached_property
     def transform(self) -> PowerTransform:
-        """The fitted transform. It keeps the data's values apart, and inverts them to 1e-10."""
-        lmbda = self.params["lmbda"]
-        if not self.holds:
-            form = "at any centre" if self.center is not None else "without a centre"
+        """The fitted transform. It keeps the data's values apart, and inverts them to 1e-10.
+
+        If `holds` is false, it has a milder λ in order to do so. The one that the parameters
+        describe is always ``model.transform``.
+        """
+        kind, lmbda, center = KINDS[self.kind], self.params["lmbda"], self.center
+        if self.holds:
+            return kind(lmbda, center)
+        if center is None or not self._kept:
+            form = "at any centre" if center is not None else "without a centre"
             raise FitError(
                 f"at lmbda = {lmbda:.6g} the transform overflows or merges distinct values of the "
-                f"data {form}; fit again with bounds on lmbda, such as bounds=(-3, 3)"
+                f"data {form}; fit again with a milder lmbda, such as bounds=(-3, 3) gives"
             )
-        return KINDS[self.kind](lmbda, self.center)
+        lmbda *= self._kept
+        # Yeo-Johnson keeps tiny values only about zero, so go there if the stretch is mild.
+        stretch = (lmbda if center > 0 else 2 - lmbda) * math.log1p(abs(center))
+        return kind(lmbda, 0.0 if kind._kind and 0 < stretch < 12 else center)
 
     @cached_property
     def inner(self) -> Fit:
@@ -56,4 +71,10 @@ class TransformedFit(Fit):
 
     def _notes(self) -> list[str]:
         form = "the textbook form" if self.center is None else f"center = {self.center:.8g}"
-        return [f"The other parameters are on the transformed scale, with {form}."]
+        notes = [f"The other parameters are on the transformed scale, with {form}."]
+        if self._kept and not self.holds:
+            notes.append(
+                "float64 cannot keep the values apart at this lmbda, "
+                f"so transform has lmbda = {self.transform.lmbda:.6g}."
+            )
+        return notes

@@ -108,7 +108,7 @@ class Transformed(Estimator):
         return plain and self._is_normal and fixed.keys() <= {"lmbda"}
 
     def fitter(self, fixed: Params) -> Fitter | None:
-        """The row ends with the centre, and whether the transform keeps the values apart."""
+        """The row ends with the centre, and the factor from λ to that of the transform."""
         return self._new_fitter(fixed) if fixed else self._unheld
 
     def range_of(self, fixed: Params) -> tuple[float, float]:
@@ -138,24 +138,25 @@ class Transformed(Estimator):
 
     def unpack(self, code: int, row: Sequence[float], sample: Sample, fixed: Params) -> Fit:
         if self._is_normal:
-            loglik, _, n_obs, lmbda, loc, scale, center, holds = row
+            loglik, _, n_obs, lmbda, loc, scale, center, kept = row
             params = {"lmbda": lmbda, "loc": loc, "scale": scale}
             centered = Centered(self, self.inner, center, 0)
         else:
             inner = self.inner.unpack(code, _inner_row(row), sample, without_lmbda(fixed))
-            loglik, n_obs, center, holds = row[LOGLIK], row[N_OBS], row[-2], row[-1]
+            loglik, n_obs, center, kept = row[LOGLIK], row[N_OBS], row[-2], row[-1]
             params = {"lmbda": row[LMBDA], **inner.params}
             centered = Centered(self, inner._estimator, center, round(sample.n_obs - n_obs))
         fit = TransformedFit(centered, sample, params, fixed, loglik, n_obs, STATUS[code])
-        fit.kind, fit.center, fit.holds = self.kind, center, holds == 1
+        fit.kind, fit.center, fit._kept = self.kind, center, kept
         if not self.independent:
             fit.name = f"{self.kind}({inner.name})"
             fit.aic_by_order = inner.aic_by_order  # type: ignore[attr-defined]
         return fit
 
     def columns(self, rows: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+        kept = rows[:, -1]
         params, details = self.inner.columns(np.delete(rows[:, :-2], LMBDA, axis=1))
-        details.update(center=rows[:, -2], holds=rows[:, -1])
+        details.update(center=rows[:, -2], holds=np.where(np.isnan(kept), kept, kept == 1))
         return {"lmbda": rows[:, LMBDA], **params}, details
 
     def details(self, fit: Any) -> dict[str, float]:
@@ -195,7 +196,8 @@ class Transformed(Estimator):
 
         def fit_at(lmbda: float, is_final: bool = False) -> TransformedFit:
             # Where the centre does not change ℓ, the search takes the one that is safest.
-            center, holds = view.center(lmbda) if is_affine else (None, True)
+            reach = self.range_of(fixed) if is_final else (lmbda, lmbda)
+            center, kept = view.center(lmbda, *reach) if is_affine else (None, 1.0)
             if about is not None and (is_final or not is_affine):
                 center = about.center
             transform = KINDS[self.kind](lmbda, center)
@@ -215,7 +217,7 @@ class Transformed(Estimator):
                 "boundary" if at_bound else z_fit.status,
             )
             fit.kind, fit.center = self.kind, center
-            fit.holds = holds and (is_affine or not is_final or _inverts(transform, sample))
+            fit._kept = kept if is_affine or not is_final else float(_inverts(transform, sample))
             return fit
 
         if "lmbda" in fixed:
