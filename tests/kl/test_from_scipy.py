@@ -95,6 +95,56 @@ def test_a_histogram():
     assert ak.entropy(histogram) == pytest.approx(exact, abs=1e-9)
 
 
+def test_histograms_of_many_bins():
+    rng = np.random.default_rng(0)
+    edges = np.sort(rng.uniform(100, 110, 301))
+    a, b = rng.poisson(2, 300), rng.poisson(2, 300) + 1
+    a[:3] = a[-2:] = b[:3] = 0
+    g, f = (stats.rv_histogram((counts, edges), density=False) for counts in (a, b))
+    exact = stats.entropy(a, b)
+    assert ak.kl_divergence(g, f) == pytest.approx(exact, abs=1e-9)
+    assert ak.kl_divergence(f, g) == math.inf
+    assert ak.kl_divergence(ak.Uniform(102, 108), g) == math.inf
+
+
+class Spiked(stats.rv_continuous):
+    """The logistic, with a share of its mass moved into a narrow normal."""
+
+    def _pdf(self, x, at, width, share):
+        return (1 - share) * stats.logistic.pdf(x) + share * stats.norm.pdf(x, at, width)
+
+    def _cdf(self, x, at, width, share):
+        return (1 - share) * stats.logistic.cdf(x) + share * stats.norm.cdf(x, at, width)
+
+
+@pytest.mark.parametrize(
+    ("at", "width", "share"),
+    [(1.7, 1e-3, 0.05), (0.61, 1e-5, 0.01), (3.3, 1e-4, 1e-5), (23.4, 1e-3, 0.1)],
+)
+def test_a_narrow_spike(at, width, share):
+    spiked, smooth = Spiked()(at, width, share), stats.norm(0.5, 1.5)
+    knots = [-40, 0, at - 12 * width, at, at + 12 * width, 45]
+    for g, f in (smooth, spiked), (spiked, smooth):
+        assert ak.kl_divergence(g, f) == pytest.approx(by_quad(g, f, knots), rel=1e-9, abs=1e-9)
+
+
+@pytest.mark.skipif(not hasattr(stats, "Mixture"), reason="needs SciPy 1.15")
+def test_a_spike_in_a_mixture():
+    parts = [stats.Normal(mu=0, sigma=2), stats.Normal(mu=1.3, sigma=1e-4)]
+    g, f = stats.norm(), stats.Mixture(parts, weights=[0.98, 0.02])
+    exact = by_quad(g, f, [-12, 0, 1.299, 1.3, 1.301, 12])
+    assert ak.kl_divergence(g, f) == pytest.approx(exact, abs=1e-9)
+
+
+def test_a_spike_that_cannot_be_found_raises():
+    class DensityOnly(stats.rv_continuous):
+        def _pdf(self, x):
+            return 0.99 + 0.01 * stats.norm.pdf(x, 0.3217, 1e-7)
+
+    with pytest.raises(ArithmeticError, match="integrate to 1"):
+        ak.kl_divergence(ak.Beta(2, 5), DensityOnly(a=0, b=1))
+
+
 def test_an_underflowing_logpdf_raises():
     with pytest.raises(ArithmeticError, match="logpdf"):
         ak.kl_divergence(ak.StudentT(1.5), stats.hypsecant())

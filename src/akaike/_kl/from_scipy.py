@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from akaike import _distributions as ours
 from akaike._distributions import Distribution
-from akaike._models.outline import Callback, Outline, Tail
+from akaike._kl.foreign import Foreign
 
 
 class Moved(NamedTuple):
@@ -54,8 +54,6 @@ _STANDARD: dict[str, Callable[..., Distribution]] = {
     "arcsine": lambda: ours.Beta(0.5, 0.5),
     "powerlaw": lambda a: ours.Beta(a, 1),
 }
-#: The log |z| at which a tail is probed.
-_LADDER = math.log(2) * np.array([*range(1, 11), 12, 16, 20, 28, 40, 56, 80, 112, 160, 230, 330])
 
 
 def convert(model: Any, name: str) -> Moved:
@@ -70,7 +68,8 @@ def convert(model: Any, name: str) -> Moved:
     if all(hasattr(model, key) for key in ("logpdf", "icdf", "support")) and not (
         isinstance(model, type) or _is_discrete(model)
     ):
-        return Moved(Foreign(model.logpdf, model.icdf, model.support(), name), 0.0, 1.0)
+        functions = model.logpdf, model.logpdf, model.icdf, getattr(model, "cdf", None)
+        return Moved(Foreign(name, model.support(), *functions), 0.0, 1.0)
     hint = "; pass its .model" if isinstance(getattr(model, "model", None), Distribution) else ""
     raise TypeError(
         f"{name} must be a continuous distribution with its parameters, such as "
@@ -102,8 +101,32 @@ def _from_frozen(frozen: Any, name: str, stats: Any) -> Moved:
         known = _as_ours(family.name, loc, scale, *shapes)
         if known:
             return known
-    logpdf, ppf = (partial(_with_shapes, method, shapes) for method in (family.logpdf, family.ppf))
-    return Moved(Foreign(logpdf, ppf, family.support(*shapes), name), loc, scale)
+    return Moved(_as_foreign(family, shapes, name, stats), loc, scale)
+
+
+def _as_foreign(family: Any, shapes: list[float], name: str, stats: Any) -> Foreign:
+    kind, generic = type(family), stats.rv_continuous
+    arrays = [np.array([shape]) for shape in shapes]
+
+    def public(method: str) -> Callable[[Any], Any]:
+        return lambda x: getattr(family, method)(x, *shapes)
+
+    def unchecked(method: str) -> Callable[[Any], Any]:
+        """The method that a family defines; the public one adds checks that take far longer."""
+        if getattr(kind, method) is not getattr(generic, method):
+            return public(method)
+        return lambda x: getattr(family, f"_{method}")(x, *arrays)
+
+    support, edges = family.support(*shapes), ()
+    # The generic one integrates the density, and would miss what we miss.
+    cdf = None if kind._cdf is generic._cdf else public("cdf")
+    if kind is stats.rv_histogram:
+        filled = np.flatnonzero(family.pdf(family._hbins[:-1]))
+        edges = tuple(family._hbins[filled[0] : filled[-1] + 2].tolist())
+        support = edges[0], edges[-1]
+    return Foreign(
+        name, support, public("logpdf"), unchecked("logpdf"), unchecked("ppf"), cdf, edges
+    )
 
 
 @lru_cache
@@ -120,80 +143,3 @@ def _as_ours(family: str, loc: float, scale: float, *shapes: float) -> Moved | N
     if family in _STANDARD:
         return Moved(_STANDARD[family](*shapes), loc, scale)
     return None
-
-
-def _with_shapes(method: Callable[..., Any], shapes: list[float], x: Any) -> Any:
-    return method(x, *shapes)
-
-
-class Foreign:
-    """A distribution that we know only through its log density, quantiles and support."""
-
-    def __init__(self, logpdf: Callable, ppf: Callable, support: Any, name: str) -> None:
-        low, high = support
-        if np.ndim(low):
-            raise TypeError(f"{name} must be one distribution, but its parameters are arrays")
-        if not low < high:
-            raise ValueError(f"{name} has parameters that are not valid for its family")
-        self.logpdf, self.ppf, self.support = logpdf, ppf, (float(low), float(high))
-
-    @property
-    def _placed(self) -> tuple[Outline, float, float, tuple[float, float]]:
-        low, high = self.support
-        with np.errstate(all="ignore"):
-            first, median, third = self.ppf([0.25, 0.5, 0.75])
-            unit = abs(median) + third - first
-            below = above = Tail(math.nan, reach=math.inf)
-            if low in (0, -math.inf):
-                below = self._tail(-_LADDER, 1) if low == 0 else self._tail(_LADDER, -1, unit)
-            if high == math.inf:
-                above = self._tail(_LADDER, 1, unit)
-        # Many standard forms have a kink or a pole at zero.
-        outline = Outline(
-            Callback(self.logpdf),
-            below,
-            above,
-            span=self.support,
-            centres=(median, 0.0) if abs(median) > 1e-9 * unit else (0.0,),
-            width=(third - first) or unit,
-            kinked=True,
-        )
-        return outline, 0.0, 1.0, self.support
-
-    def _tail(self, ladder: np.ndarray, sign: int, unit: float = 1.0) -> Tail:
-        """Reads a tail's form off the last three probes at which the log density is sound.
-
-        A form that fits to rounding continues the density beyond them. One that fits roughly only
-        decides whether an integral diverges.
-        """
-        log_z = ladder + math.log(max(unit, 1.0))
-        try:
-            log_p = self.logpdf(sign * np.exp(log_z))
-        except OverflowError:
-            log_p = np.full(log_z.size, math.nan)
-        # The logarithm of a density that is about to underflow has lost its digits.
-        sound = np.logical_and.accumulate(np.isfinite(log_p))
-        sound &= sound[-1] | (log_p > -700) | (log_p < -746)
-        log_z, log_p = log_z[sound][-3:], log_p[sound][-3:]
-        if log_z.size < 3:
-            return Tail(math.nan, reach=math.inf)
-        reach, at_reach = abs(log_z[-1]), log_p[-1]
-        inner, slope = np.diff(log_p + log_z) / np.diff(log_z)
-        if math.isclose(inner, slope, rel_tol=1e-11):
-            return Tail(_rounded(slope, 13), reach=reach, at_reach=at_reach)
-        if math.isclose(inner, slope, rel_tol=1e-3):
-            return Tail(_rounded(slope, 3), reach=math.inf)
-        inner, power = np.diff(np.log(-log_p)) / np.diff(log_z)
-        if math.isclose(inner, power, rel_tol=1e-11):
-            power = _rounded(power, 13)
-            rate = _rounded((-at_reach) ** (1 / power) / math.exp(log_z[-1]), 12)
-            return Tail(power=power, unit=rate, reach=reach, at_reach=at_reach)
-        if math.isclose(inner, power, rel_tol=0.02):
-            return Tail(power=round(power, 2), unit=math.nan, reach=math.inf)
-        if ladder[0] > 0 and power > 1.8 * inner > 3:
-            return Tail(power=math.inf, unit=math.nan, reach=math.inf)
-        return Tail(math.nan, reach=math.inf)
-
-
-def _rounded(x: float, digits: int) -> float:
-    return float(f"{x:.{digits}g}")

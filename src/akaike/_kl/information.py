@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from akaike._distributions import Distribution
 from akaike._kl.closed_forms import CLOSED_FORMS
-from akaike._kl.from_scipy import Foreign, Moved, convert
+from akaike._kl.foreign import Foreign
+from akaike._kl.from_scipy import Moved, convert
 from akaike._models import quadrature
 from akaike._models.outline import Callback
 from akaike._models.trapezoid import trapezoid

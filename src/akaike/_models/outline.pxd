@@ -1,3 +1,5 @@
+from libcpp.vector cimport vector
+
 from akaike._kernels.stream cimport BlockMap
 
 
@@ -21,12 +23,16 @@ cdef struct End:
 cdef struct Shape:
     Curve curve
     bint foreign    # its curve is Python's, and may have kinks and gaps anywhere
+    Curve cdf       # of a foreign density; its function is NULL if there is none to trust
     bint kinked     # at its first centre
+    bint stepped    # flat from each centre to the next, so that a log density of −∞ is exact
     double low
     double high
     End ends[2]     # below (at −∞, or else at 0) and above
+    double near     # from here to `far`, no |z| lies beyond a cut
+    double far
     int n_centres
-    double centres[2]
+    const double* centres
     double width
     # The same density seen from a finite end other than 0, which z is too coarse to approach.
     const Shape* edge
@@ -60,8 +66,12 @@ cdef class Callback:
 
 cdef class Outline:
     cdef Shape shape
-    cdef object source
+    cdef vector[double] centres
+    cdef object source, cdf
     cdef Outline edge
+
+    # Raises what a callback has met.
+    cdef int check(self) except -1
 
 
 cdef Curve curve_of(object source) except *
@@ -70,6 +80,8 @@ cdef View view_from(const Placed* density, double anchor, double length) noexcep
 cdef int log_masses(
     const View* view, const double* e, const double* log_e, Py_ssize_t n, double* z, double* out
 ) noexcept nogil
+# The probability between two points in either order, or NaN if it is not known.
+cdef double probability(const Placed* density, double start, double stop) noexcept nogil
 # log H at one e: the log of minus the log density, where even that has overflowed.
 cdef double log_depth(const View* view, double log_e) noexcept nogil
 cdef double log_hazard(const End* end, double outward) noexcept nogil

@@ -30,6 +30,8 @@ class Outline:
         centres: tuple[float, ...] = ...,
         width: float = 1.0,
         kinked: bool = False,
+        stepped: bool = False,
+        cdf: Callback | None = None,
     ) -> None: ...
     def with_edge(
         self, edge: Outline, *, above: bool, unit: float, inverts: bool = False

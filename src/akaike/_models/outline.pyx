@@ -3,17 +3,21 @@
 Heavy tails and poles hold mass at distances that no float can express, such as exp(±10⁴). There
 the leading terms of the tail continue the log-density kernel, in the logarithm of the distance.
 """
+cimport numpy as cnp
 from libc.math cimport INFINITY, NAN, copysign, exp, fabs, isfinite, isinf, isnan, log, log1p
+from libc.string cimport memcpy
 
 from akaike._models.density cimport Density
 
 import numpy as np
 
+cnp.import_array()
+
 cdef double FAR = log(1e100)
 
 
 cdef class Callback:
-    """A Python log density, whose first exception is kept until `check`."""
+    """A Python function of an array, whose first exception is kept until `check`."""
 
     def __init__(self, function):
         self.function = function
@@ -29,11 +33,14 @@ cdef int call_back(
     const double* x, double* out, Py_ssize_t n, const double* context
 ) noexcept with gil:
     cdef Callback callback = <Callback><void*>context
-    values = np.asarray(<double[:n]>out)
+    cdef cnp.npy_intp size = n
+    cdef cnp.ndarray points = cnp.PyArray_EMPTY(1, &size, cnp.NPY_DOUBLE, 0)
+    memcpy(cnp.PyArray_DATA(points), x, n * sizeof(double))
+    values = cnp.PyArray_SimpleNewFromData(1, &size, cnp.NPY_DOUBLE, out)
     if callback.error is None:
         try:
             with np.errstate(all="ignore"):
-                values[:] = callback.function(np.array(<double[:n]><double*>x))
+                values[:] = callback.function(points)
             return 0
         except BaseException as error:
             callback.error = error
@@ -67,21 +74,24 @@ cdef class Outline:
 
     def __init__(
         self, source, Tail below, Tail above, *, span=(-INFINITY, INFINITY), tuple centres=(0.0,),
-        double width=1.0, bint kinked=False,
+        double width=1.0, bint kinked=False, bint stepped=False, Callback cdf=None,
     ):
         cdef Shape* shape = &self.shape
         cdef double z
         cdef End* end
         cdef int side
-        self.source = source
+        self.source, self.cdf, self.centres = source, cdf, centres
+        if cdf is not None:
+            shape.cdf = curve_of(cdf)
         shape.curve, shape.foreign = curve_of(source), isinstance(source, Callback)
         shape.low, shape.high = span
-        shape.width, shape.kinked, shape.n_centres = width, kinked, len(centres)
-        for side in range(shape.n_centres):
-            shape.centres[side] = centres[side]
+        shape.width, shape.kinked, shape.stepped = width, kinked, stepped
+        shape.centres, shape.n_centres = self.centres.data(), len(centres)
         shape.ends[0], shape.ends[1] = below.end, above.end
+        shape.near, shape.far = 0.0, exp(min(below.end.cut, above.end.cut))
         if shape.low == 0:
             shape.ends[0].cut *= -1
+            shape.near, shape.far = exp(-below.end.cut), exp(above.end.cut)
         for side in range(2):
             end = &shape.ends[side]
             if not shape.foreign:
@@ -95,6 +105,12 @@ cdef class Outline:
         self.shape.edge, self.shape.edge_above = &edge.shape, above
         self.shape.edge_unit, self.shape.edge_inverts = unit, inverts
         return self
+
+    cdef int check(self) except -1:
+        for source in self.source, self.cdf:
+            if isinstance(source, Callback):
+                (<Callback>source).check()
+        return 0
 
 
 cdef View view_from(const Placed* density, double anchor, double length) noexcept nogil:
@@ -111,6 +127,15 @@ cdef View view_from(const Placed* density, double anchor, double length) noexcep
     if fabs(log_step) > 700:
         log_step = log(fabs(length)) - log(fabs(unit))
     return View(shape, inverts, (anchor - zero) / unit, step, log_step)
+
+
+cdef double probability(const Placed* density, double start, double stop) noexcept nogil:
+    cdef const Curve* cdf = &density.shape.cdf
+    cdef double[2] z = [(start - density.loc) / density.scale, (stop - density.loc) / density.scale]
+    if not cdf.logpdf:
+        return NAN
+    cdf.logpdf(z, z, 2, cdf.consts)
+    return fabs(z[1] - z[0])
 
 
 cdef double log_hazard(const End* end, double outward) noexcept nogil:
@@ -153,7 +178,7 @@ cdef int log_masses(
     cdef const Shape* shape = view.shape
     cdef const End* end
     cdef double start = view.start, step = view.step, low = shape.low, high = shape.high
-    cdef double log_step = view.log_step, log_z, size, near = 0.0, far
+    cdef double log_step = view.log_step, log_z, size, near = shape.near, far = shape.far
     cdef Py_ssize_t i
     cdef int failed
     if fabs(log_e[n - 1]) + fabs(log_step) < 700:
@@ -173,9 +198,6 @@ cdef int log_masses(
             out[i] -= 2 * log(z[i])
 
     # z is monotonic, so its first and last values tell whether any lies beyond a cut.
-    far = exp(shape.ends[1].cut if low == 0 else min(shape.ends[0].cut, shape.ends[1].cut))
-    if low == 0:
-        near = exp(shape.ends[0].cut)
     if max(fabs(z[0]), fabs(z[n - 1])) < far and min(fabs(z[0]), fabs(z[n - 1])) >= near:
         return failed
     for i in range(n):
