@@ -9,17 +9,17 @@ from akaike._kernels.elementary cimport atanh_series, log1p_normal, log_ratio, v
 from akaike._kernels.family cimport (
     ABOVE_HALF, ABOVE_ZERO, ABSENT, ANY_VALUE, CAREFUL, CONSTANT, COUNT, DEPTH, EXP_LOCATION,
     FROM_ZERO, INDEX, INV, LOCATION, LOG_LOCATION, LOGLIK, LOGPDF, LOGS, LOGS_2, LOWER_END,
-    N_CONSTS, N_SUMS, NON_NEGATIVE, ORIGIN, OWN, PDF, POSITIVE, POWER, POWER_2, REAL, RECIPROCAL,
+    N_CONSTS, N_SUMS, NON_NEGATIVE, ORIGIN, OWN, POSITIVE, POWER, POWER_2, REAL, RECIPROCAL,
     SCALE, SCORE, SHIFT, SUMS, TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE, Densities, Domain,
     Family, Mode, Role, Sketch, quantile, set_consts,
 )
 from akaike._kernels.order cimport median
 from akaike._kernels.simd cimport (
-    LANES, all_of, any_of, bits_and, load, load_some, load_weights, mask, splat, store_some,
-    total, vabs, vec, vfma, vmin, vsqrt, where,
+    LANES, all_of, any_of, bits_and, load, load_some, load_weights, mask, splat, store,
+    store_some, total, vabs, vec, vfma, vmin, vsqrt, where,
 )
 from akaike._kernels.special cimport HALF_LOG_2PI, digamma_gap, half_step, stirling_error
-from akaike._kernels.stream cimport Block, Data, Kernel, Summary, reduce, register
+from akaike._kernels.stream cimport BLOCK, Block, Data, Kernel, Summary, reduce, register
 
 include "terms.pxi"
 
@@ -40,8 +40,11 @@ cdef int logpdf(const double* x, double* out, Py_ssize_t n, const double* c) noe
 
 
 cdef int pdf(const double* x, double* out, Py_ssize_t n, const double* c) noexcept nogil:
-    cdef Block block = Block(x, NULL, n, 0)
-    dispatch(PDF, &block, c, out)
+    cdef Py_ssize_t i = 0
+    logpdf(x, out, n, c)
+    while i < n:
+        store_some(out + i, n - i, vexp(load_some(out + i, n - i, 0.0)))
+        i += LANES
     return 0
 
 

@@ -1,18 +1,16 @@
-# log, log1p, exp and expm1 on vectors, to about one ULP at every instruction set.
+# log, log1p and exp on vectors, to one or two ULP at every instruction set.
 #
 # A lane's result never depends on its neighbours. The polynomials are Chebyshev fits.
 from libc cimport math
 
 from akaike._kernels.simd cimport (
-    FUSED, all_of, any_of, bits_add, bits_and, bits_left, bits_right, bits_sub, from_bits,
+    FUSED, TABLED, all_of, any_of, bits_add, bits_and, bits_left, bits_right, bits_sub, from_bits,
     lanewise, mask, splat, vabs, vec, vfma, where,
 )
+from akaike._kernels.tabled cimport LN2_HIGH, LN2_LOW, tabled_exp, tabled_log1p, tabled_log_ratio
 
 
 cdef extern from *:
-    # ln 2 in two parts; the first has 32 bits, so that k times it is exact.
-    const double LN2_HIGH "0.6931471803691238"
-    const double LN2_LOW "1.9082149292705877e-10"
     # Adding 1.5 × 2⁵² rounds to an integer and leaves it in the low bits.
     const double ROUNDER "6755399441055744.0"
 
@@ -66,40 +64,23 @@ cdef inline mask is_normal(vec x) noexcept nogil:
     return (x >= 1e-307) & (x <= 1e307)
 
 
-cdef inline vec log_reduced(vec f, vec k) noexcept nogil:
-    """log(1 + f) + k ln 2, for √½ ≤ 1 + f ≤ √2."""
-    cdef vec s = f / (f + 2.0)
-    cdef vec z = s * s
-    return vfma(k, LN2_HIGH, f + vfma(s, vfma(z, atanh_series(z), -f), k * LN2_LOW))
-
-
-cdef inline vec log_normal(vec x) noexcept nogil:
-    """log x where `is_normal(x)`."""
-    cdef vec k
-    cdef vec shift = octave(x, splat(math.M_SQRT1_2), &k)
-    return log_reduced(bits_sub(x, shift) - 1.0, k)
-
-
 cdef inline double scalar_log(double x) noexcept nogil:
     return math.log(x)
 
 
-cdef inline vec vlog(vec x) noexcept nogil:
-    cdef mask plain = is_normal(x)
-    cdef vec result = log_normal(x)
-    if all_of(plain):
-        return result
-    return where(plain, result, lanewise(scalar_log, x))
-
-
 cdef inline vec log1p_normal(vec u) noexcept nogil:
     """log(1 + u) where `is_normal(1 + u)`."""
+    if TABLED:
+        return tabled_log1p(u, True)
     cdef vec k
     cdef vec scale = bits_sub(splat(1.0), octave(u + 1.0, splat(math.M_SQRT1_2), &k))
-    return log_reduced(vfma(u, scale, scale - 1.0), k)
+    cdef vec f = vfma(u, scale, scale - 1.0), s = f / (f + 2.0), z = s * s
+    return vfma(k, LN2_HIGH, f + vfma(s, vfma(z, atanh_series(z), -f), k * LN2_LOW))
 
 
 cdef inline vec vlog1p(vec u) noexcept nogil:
+    if TABLED:
+        return tabled_log1p(u, False)
     cdef vec x = u + 1.0, result = log1p_normal(u)
     cdef mask plain = is_normal(x)
     if all_of(plain):
@@ -109,6 +90,8 @@ cdef inline vec vlog1p(vec u) noexcept nogil:
 
 cdef inline vec log_ratio(vec x, double c) noexcept nogil:
     """log(x / c), with full relative accuracy near x = c, and no overflow of the ratio."""
+    if TABLED:
+        return tabled_log_ratio(x, c)
     cdef vec k
     cdef mask plain = is_normal(x) & is_normal(splat(c))
     cdef vec near = bits_sub(x, octave(x, splat(c * math.M_SQRT1_2), &k))
@@ -118,6 +101,10 @@ cdef inline vec log_ratio(vec x, double c) noexcept nogil:
     if all_of(plain):
         return result
     return where(plain, result, lanewise(scalar_log, x) - lanewise(scalar_log, splat(c)))
+
+
+cdef inline vec vlog(vec x) noexcept nogil:
+    return log_ratio(x, 1.0)
 
 
 cdef inline vec exp_reduced(vec x, vec* scale) noexcept nogil:
@@ -134,6 +121,8 @@ cdef inline double scalar_exp(double x) noexcept nogil:
 
 
 cdef inline vec vexp(vec x) noexcept nogil:
+    if TABLED:
+        return tabled_exp(x)
     cdef vec scale
     cdef mask extreme = vabs(x) > 708.0
     cdef vec p = exp_reduced(x, &scale)
@@ -142,16 +131,6 @@ cdef inline vec vexp(vec x) noexcept nogil:
         return result
     result = where(extreme, 0.0, result)
     extreme = extreme & (x > -746.0)
-    if any_of(extreme):
-        return where(extreme, lanewise(scalar_exp, x), result)
-    return result
-
-
-cdef inline vec vexpm1(vec x) noexcept nogil:
-    cdef vec scale
-    cdef mask extreme = x > 708.0
-    cdef vec p = exp_reduced(where(x < -708.0, -708.0, x), &scale)
-    cdef vec result = vfma(scale, p, scale - 1.0)
     if any_of(extreme):
         return where(extreme, lanewise(scalar_exp, x), result)
     return result

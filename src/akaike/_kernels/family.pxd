@@ -58,7 +58,6 @@ cdef enum:
 
 cdef enum Mode:
     LOGPDF
-    PDF
     LOGLIK
     SCORE
 

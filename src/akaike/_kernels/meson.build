@@ -28,7 +28,9 @@ levels = host_machine.cpu_family() == 'x86_64' ? get_option('levels') : ['baseli
 # Loops take a formula as a function pointer, which only forced inlining turns into straight code.
 # Builds for debugging do without it, since sanitizers take minutes over the inlined code.
 forced = msvc ? '__forceinline' : 'inline __attribute__((always_inline))'
-inline = get_option('optimization') in ['0', 'g', '1'] ? [] : ['-DCYTHON_INLINE=' + forced]
+tuning = get_option('optimization') in ['0', 'g', '1'] ? [] : ['-DCYTHON_INLINE=' + forced]
+# Otherwise GCC keeps a division of constants inside its loop. No value changes.
+tuning += cpp.get_supported_arguments('-fno-trapping-math')
 
 py.extension_module(
   'cpu',
@@ -49,7 +51,7 @@ foreach topic : topics
       name,
       f'@topic@.pyx',
       cython_args: ['--module-name', f'akaike._kernels.@name@'],
-      cpp_args: level_flags[level] + inline,
+      cpp_args: level_flags[level] + tuning,
       dependencies: xsimd,
       install: true,
       subdir: 'akaike/_kernels',

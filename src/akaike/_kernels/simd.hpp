@@ -130,6 +130,23 @@ AKAIKE_HOT vec bits_sub(vec x, vec y) AKAIKE_EACH(vec, real(bits(x.v[i]) - bits(
 AKAIKE_HOT vec bits_left(vec x, int n) AKAIKE_EACH(vec, real(bits(x.v[i]) << n))
 AKAIKE_HOT vec bits_right(vec x, int n) AKAIKE_EACH(vec, real(bits(x.v[i]) >> n))
 
+// AVX-512 holds a table of 16 values in two registers, and takes any float apart in one step.
+// Other levels never call these.
+#if defined(__AVX512F__)
+constexpr bool TABLED = true;
+#define AKAIKE_TABLED(...) AKAIKE_EACH(vec, __VA_ARGS__)
+#else
+constexpr bool TABLED = false;
+#define AKAIKE_TABLED(...) { return x; }
+#endif
+AKAIKE_HOT vec lookup(const double* table, vec x) AKAIKE_TABLED(
+    _mm512_permutex2var_pd(_mm512_loadu_pd(table), bits(x.v[i]), _mm512_loadu_pd(table + 8)))
+AKAIKE_HOT vec exponent(vec x) AKAIKE_TABLED(_mm512_getexp_pd(x.v[i]))
+AKAIKE_HOT vec mantissa(vec x) AKAIKE_TABLED(
+    _mm512_getmant_pd(x.v[i], _MM_MANT_NORM_1_2, _MM_MANT_SIGN_nan))
+AKAIKE_HOT vec scaled(vec x, vec k) AKAIKE_TABLED(_mm512_scalef_pd(x.v[i], k.v[i]))
+AKAIKE_HOT vec within_one(vec x) AKAIKE_TABLED(_mm512_range_pd(x.v[i], batch(1.0), 2))
+
 // The product of the low 32 bits of each: one instruction, which xsimd does not offer.
 AKAIKE_HOT words low_product(words x, words y) {
 #if defined(__AVX512F__)

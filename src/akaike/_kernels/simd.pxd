@@ -69,6 +69,13 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     vec bits_low_product(vec, vec)
     vec lanewise(double (*f)(double) noexcept nogil, vec)
 
+    const bint TABLED               # whether the next five work
+    vec lookup(const double*, vec)  # one of 16 values, by the lowest four bits
+    vec exponent(vec)               # ⌊log₂ |x|⌋, which is infinite at 0 and ∞
+    vec mantissa(vec)               # in [1, 2); NaN below zero
+    vec scaled(vec, vec k)          # times 2^⌊k⌋, for any k
+    vec within_one(vec)             # clipped to [−1, 1], NaN included
+
 
 cdef inline vec load_weights(const double* w, Py_ssize_t i, Py_ssize_t n) noexcept nogil:
     """Weights from i on: 1 if `w` is NULL, and 0 in the lanes past n."""

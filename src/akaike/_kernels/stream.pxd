@@ -12,7 +12,7 @@ cdef struct Block:
     Py_ssize_t first
 
 ctypedef void (*BlockSum)(const Block* block, const double* consts, double* out) noexcept nogil
-# `out` may be `x`. The flags that it returns are or-ed over the blocks.
+# n is at most BLOCK, and `out` may be `x`. The flags that it returns are or-ed over the blocks.
 ctypedef int (*BlockMap)(
     const double* x, double* out, Py_ssize_t n, const double* consts
 ) noexcept nogil

@@ -15,24 +15,26 @@ cdef struct Term:
 
 ctypedef void (*Formula)(vec x, const double* c, bint careful, Term* t) noexcept nogil
 
-# The first half of a long formula. Loops run it one vector ahead, so that the processor overlaps
-# it with the second half, instead of waiting on one long chain.
+# The first half of a long formula. It runs over the whole block beforehand: two short loops keep
+# their values in registers, and give the processor no long chain to wait on.
 ctypedef vec (*Head)(vec x, const double* c) noexcept nogil
 
 # Which parts of a Term a formula uses.
 cdef enum:
     PLAIN = 0
-    LOG1P = 1       # logs[0] is u ≥ 0, for POWER log(1 + u)
-    LOG = 2         # logs[0] is q, for POWER log q
-    LOG_2 = 4       # logs[1] is q, for POWER_2 log q
+    LOG1P = 1           # logs[0] is u ≥ 0, for POWER log(1 + u)
+    LOG = 2             # logs[0] is q, for POWER log q
+    LOG_2 = 4           # logs[1] is q, for POWER_2 log q
     GUARDED = 8
+    MAY_NEED_CARE = 16  # its `prepare` can set CAREFUL
+    CARE = 32           # to `sum_vectors`: pool nothing
 
 cdef enum:
     POOL_DEPTH = 32
 
 
 cdef inline void locate(double origin, double loc, double scale, double* c) noexcept nogil:
-    c[ORIGIN], c[INV], c[UNIT] = origin, 1.0 / scale, fabs(scale)
+    c[ORIGIN], c[INV], c[UNIT] = origin, 1.0 / scale, scale
     c[SHIFT] = -loc * c[INV]
 
 
@@ -84,9 +86,9 @@ cdef inline vec with_sign_of(vec magnitude, vec x) noexcept nogil:
 
 
 cdef inline void evaluate(
-    Formula formula, vec x, vec head, const double* c, bint careful, Term* t
+    Formula formula, vec x, const double* head, const double* c, bint careful, Term* t
 ) noexcept nogil:
-    t.head = head
+    t.head = load(head)
     # The compiler drops the addition of −0, so what a formula leaves alone costs nothing.
     t.value = t.guard = t.logs[0] = t.logs[1] = splat(-0.0)
     t.sums[0] = t.sums[1] = t.sums[2] = t.sums[3] = t.sums[4] = splat(-0.0)
@@ -97,21 +99,14 @@ cdef inline void evaluate(
 
 
 cdef inline void map_points(
-    Head head, Formula formula, bint exponentiate, const Block* block, const double* c, double* out
+    Formula formula, const Block* block, const double* heads, const double* c, double* out
 ) noexcept nogil:
     cdef Py_ssize_t i = 0, n = block.n
     cdef const double* x = block.x
     cdef Term t
-    cdef vec result, now, ahead = head(load_some(x, n, x[0]), c)
     while i < n:
-        now = ahead
-        if i + LANES < n:
-            ahead = head(load_some(x + i + LANES, n - i - LANES, x[i + LANES]), c)
-        evaluate(formula, load_some(x + i, n - i, x[i]), now, c, True, &t)
-        result = t.value + c[CONSTANT]
-        if exponentiate:
-            result = vexp(result)
-        store_some(out + i, n - i, result)
+        evaluate(formula, load_some(x + i, n - i, x[i]), heads + i, c, True, &t)
+        store_some(out + i, n - i, t.value + c[CONSTANT])
         i += LANES
 
 
@@ -120,13 +115,13 @@ cdef inline void clear_totals(Term* totals) noexcept nogil:
     totals.sums[0] = totals.sums[1] = totals.sums[2] = totals.sums[3] = totals.sums[4] = splat(0.0)
 
 
-cdef inline bint sum_pooled(
-    Head head, Formula formula, int uses, bint score, const double* x, Py_ssize_t n,
+cdef inline bint sum_vectors(
+    Formula formula, int uses, bint score, const double* x, const double* heads, Py_ssize_t n,
     const double* c, Term* out,
 ) noexcept nogil:
     """Sums n values, a multiple of LANES, and returns whether the result can be trusted."""
     cdef Py_ssize_t i = 0, stop, depth = <Py_ssize_t>c[DEPTH] or POOL_DEPTH
-    cdef vec first, second, now, ahead = head(load(x), c), smallest = splat(1.0)
+    cdef vec first, second, smallest = splat(1.0)
     cdef Term t, totals
     cdef int j
     clear_totals(&totals)
@@ -134,11 +129,11 @@ cdef inline bint sum_pooled(
         stop = min(n, i + depth * LANES)
         first, second = splat(0.0 if uses & LOG1P else 1.0), splat(1.0)
         while i < stop:
-            now = ahead
-            if i + LANES < n:
-                ahead = head(load(x + i + LANES), c)
-            evaluate(formula, load(x + i), now, c, False, &t)
+            evaluate(formula, load(x + i), heads + i, c, uses & CARE, &t)
             totals.value = totals.value + t.value
+            if uses & CARE:
+                for j in range(2):
+                    totals.logs[j] = totals.logs[j] + t.logs[j]
             if uses & GUARDED:
                 totals.guard = vmin(totals.guard, t.guard)
             if uses & LOG1P:
@@ -160,14 +155,15 @@ cdef inline bint sum_pooled(
             totals.logs[0] = totals.logs[0] + vlog(first)
         if uses & LOG_2:
             totals.logs[1] = totals.logs[1] + vlog(second)
-    totals.value = vfma(totals.logs[0], c[POWER], vfma(totals.logs[1], c[POWER_2], totals.value))
+    for j in range(0 if uses & CARE else 2):
+        totals.value = vfma(totals.logs[j], c[POWER + j], totals.value)
     out[0] = totals
     return all_of((vabs(totals.value) < INFINITY) & (totals.guard >= 0.0) & (smallest > 1e-300))
 
 
 cdef inline void sum_with_care(
-    Head head, Formula formula, const Block* block, Py_ssize_t i, const double* c, Term* sums,
-    double* out,
+    Formula formula, const Block* block, const double* heads, Py_ssize_t i, const double* c,
+    Term* sums, double* out,
 ) noexcept nogil:
     """Adds the weighted values from i on to `sums`, and writes the totals."""
     cdef Py_ssize_t n = block.n
@@ -177,7 +173,7 @@ cdef inline void sum_with_care(
     out[COUNT] = i
     while i < n:
         x = load_some(block.x + i, n - i, block.x[i])
-        evaluate(formula, x, head(x, c), c, True, &t)
+        evaluate(formula, x, heads + i, c, True, &t)
         w = load_weights(block.w, i, n)
         count = count + w
         totals.value = vfma(w, where(w > 0.0, t.value, 0.0), totals.value)
@@ -193,32 +189,42 @@ cdef inline void sum_with_care(
         out[SUMS + j] = total(totals.sums[j])
 
 
-cdef inline void run_ahead(
-    Head head, Formula formula, int uses, Mode mode, const Block* block, const double* c,
+cdef inline void run_in_two(
+    Head head, Formula formula, int uses, Mode mode, const Block* block, const double* consts,
     double* out,
 ) noexcept nogil:
-    cdef Py_ssize_t whole = block.n - block.n % LANES
+    cdef const double* x = block.x
+    cdef Py_ssize_t i, n = block.n, whole = n - n % LANES
     cdef bint done = False
     cdef Term totals
-    if mode < LOGLIK:
-        if block.n:
-            map_points(head, formula, mode == PDF, block, c, out)
-        return
-    if whole and not block.w and not 0 < c[CAREFUL] <= <int>mode:
-        if mode == SCORE:
-            done = sum_pooled(head, formula, uses, True, block.x, whole, c, &totals)
+    cdef double heads[BLOCK]
+    cdef double c[N_CONSTS]  # a copy, which the compiler knows that no store can change
+    for i in range(N_CONSTS):
+        c[i] = consts[i]
+    i = 0
+    while head and i < n:
+        store(heads + i, head(load_some(x + i, n - i, x[i]), c))
+        i += LANES
+    if mode == LOGPDF:
+        if uses & MAY_NEED_CARE and c[CAREFUL]:
+            map_points(formula, block, heads, c, out)
         else:
-            done = sum_pooled(head, formula, uses, False, block.x, whole, c, &totals)
+            c[CAREFUL] = 0.0  # and now the compiler knows it
+            map_points(formula, block, heads, c, out)
+        return
+    if whole and not block.w:
+        if uses & MAY_NEED_CARE and 0 < c[CAREFUL] <= <int>mode:
+            done = sum_vectors(formula, CARE, True, x, heads, whole, c, &totals)
+        elif mode == SCORE:
+            done = sum_vectors(formula, uses, True, x, heads, whole, c, &totals)
+        else:
+            done = sum_vectors(formula, uses, False, x, heads, whole, c, &totals)
     if not done:
         clear_totals(&totals)
-    sum_with_care(head, formula, block, whole if done else 0, c, &totals, out)
-
-
-cdef inline vec no_head(vec x, const double* c) noexcept nogil:
-    return x
+    sum_with_care(formula, block, heads, whole if done else 0, c, &totals, out)
 
 
 cdef inline void run(
     Formula formula, int uses, Mode mode, const Block* block, const double* c, double* out
 ) noexcept nogil:
-    run_ahead(no_head, formula, uses, mode, block, c, out)
+    run_in_two(NULL, formula, uses, mode, block, c, out)

@@ -36,7 +36,7 @@ cdef inline void beta_term(vec x, const double* c, bint careful, Term* t) noexce
 
 
 cdef void beta_loops(Mode mode, const Block* block, const double* c, double* out) noexcept nogil:
-    run(beta_term, LOG | LOG_2, mode, block, c, out)
+    run(beta_term, LOG | LOG_2 | MAY_NEED_CARE, mode, block, c, out)
 
 
 cdef inline double total_log(bint careful, const double* sums, int side) noexcept nogil:

@@ -56,7 +56,7 @@ cdef inline void gamma_term(vec x, const double* c, bint careful, Term* t) noexc
 
 
 cdef void gamma_loops(Mode mode, const Block* block, const double* c, double* out) noexcept nogil:
-    run(gamma_term, LOG, mode, block, c, out)
+    run(gamma_term, LOG | MAY_NEED_CARE, mode, block, c, out)
 
 
 cdef inline double total_excess(bint careful, const double* sums, int side) noexcept nogil:

@@ -23,7 +23,7 @@ cdef inline void genpareto_term(vec x, const double* c, bint careful, Term* t) n
 cdef void genpareto_loops(
     Mode mode, const Block* block, const double* c, double* out
 ) noexcept nogil:
-    run(genpareto_term, LOG | GUARDED, mode, block, c, out)
+    run(genpareto_term, LOG | GUARDED | MAY_NEED_CARE, mode, block, c, out)
 
 
 cdef void genpareto_score(const double* c, const double* sums, double* grad) noexcept nogil:

@@ -11,7 +11,7 @@ cdef inline void set_tail_shape(double xi, double* c) noexcept nogil:
 
 
 cdef void gev_prepare(const double* p, double origin, double* c) noexcept nogil:
-    gumbel_prepare(p + 1, origin, c)
+    gumbel_min_prepare(p + 1, origin, c)
     set_tail_shape(p[0], c)
 
 
@@ -40,7 +40,7 @@ cdef inline void gev_term(vec x, const double* c, bint careful, Term* t) noexcep
 
 
 cdef void gev_loops(Mode mode, const Block* block, const double* c, double* out) noexcept nogil:
-    run_ahead(gev_head, gev_term, PLAIN, mode, block, c, out)
+    run_in_two(gev_head, gev_term, PLAIN, mode, block, c, out)
 
 
 cdef void gev_score(const double* c, const double* sums, double* grad) noexcept nogil:

@@ -1,20 +1,26 @@
-# Gumbel(loc, scale): log f = −z − exp(−z) − log scale. GumbelMin is the same in −z.
+# GumbelMin(loc, scale): log f = z − exp(z) − log scale. Gumbel is the same in −z.
 
-cdef void gumbel_prepare(const double* p, double origin, double* c) noexcept nogil:
+cdef void gumbel_min_prepare(const double* p, double origin, double* c) noexcept nogil:
     locate(origin, p[0], p[1], c)
     c[CONSTANT] = -log(p[1])
 
 
-cdef void gumbel_min_prepare(const double* p, double origin, double* c) noexcept nogil:
-    gumbel_prepare(p, origin, c)
-    locate(origin, p[0], -p[1], c)
+cdef void gumbel_prepare(const double* p, double origin, double* c) noexcept nogil:
+    gumbel_min_prepare(p, origin, c)
+    c[INV], c[SHIFT] = -c[INV], -c[SHIFT]
+
+
+cdef inline vec gumbel_tail(vec z, Term* t) noexcept nogil:
+    """exp z, with the terms of the score."""
+    cdef vec tail = vexp(z)
+    pull(tail - 1.0, z, t)
+    curve(tail, z, t)
+    return tail
 
 
 cdef inline void gumbel_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:
-    cdef vec z = standardize(x, c), tail = vexp(-z)
-    t.value = -z - tail
-    pull(1.0 - tail, z, t)
-    curve(tail, z, t)
+    cdef vec z = standardize(x, c)
+    t.value = z - gumbel_tail(z, t)
 
 
 cdef void gumbel_loops(Mode mode, const Block* block, const double* c, double* out) noexcept nogil:

@@ -10,14 +10,16 @@ cdef void johnson_su_prepare(const double* p, double origin, double* c) noexcept
 
 cdef inline vec johnson_su_head(vec x, const double* c) noexcept nogil:
     """exp(asinh |y|) − 1."""
-    cdef vec size = vabs(standardize(x, c))
-    return vfma(size, size / (vsqrt(vfma(size, size, 1.0)) + 1.0), size)
+    cdef vec size = vabs(standardize(x, c)), square = size * size
+    cdef vec excess = vsqrt(square + 1.0) - 1.0
+    # It solves 2 e = y² − e², which restores the digits that a small one has lost.
+    return size + where(size < 1.0, 0.5 * vfma(-excess, excess, square), excess)
 
 
 cdef inline void johnson_su_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:
     cdef vec y = standardize(x, c), size = vabs(y), root = t.head + (1.0 - size), angle, z
     add_log1p_square(x, y, c, careful, t)
-    angle = vlog1p(t.head)
+    angle = log1p_normal(t.head)
     if careful:
         angle = where(size > 1e150, vfma(t.logs[0], 0.5, M_LN2), angle)
         root = where(size > 1e150, size, root)
@@ -32,7 +34,7 @@ cdef inline void johnson_su_term(vec x, const double* c, bint careful, Term* t) 
 cdef void johnson_su_loops(
     Mode mode, const Block* block, const double* c, double* out
 ) noexcept nogil:
-    run_ahead(johnson_su_head, johnson_su_term, LOG1P, mode, block, c, out)
+    run_in_two(johnson_su_head, johnson_su_term, LOG1P, mode, block, c, out)
 
 
 cdef void johnson_su_score(const double* c, const double* sums, double* grad) noexcept nogil:

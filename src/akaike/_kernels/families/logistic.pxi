@@ -21,7 +21,7 @@ cdef inline void logistic_term(vec x, const double* c, bint careful, Term* t) no
 cdef void logistic_loops(
     Mode mode, const Block* block, const double* c, double* out
 ) noexcept nogil:
-    run_ahead(logistic_head, logistic_term, LOG1P, mode, block, c, out)
+    run_in_two(logistic_head, logistic_term, LOG1P, mode, block, c, out)
 
 
 cdef bint logistic_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:

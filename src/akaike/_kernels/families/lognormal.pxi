@@ -7,8 +7,8 @@ cdef void lognormal_prepare(const double* p, double origin, double* c) noexcept 
 
 cdef inline void lognormal_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:
     cdef vec u = log_ratio(x, c[ORIGIN])
+    t.value = -u
     bell(vfma(u, c[INV], c[SHIFT]), t)
-    t.value = t.value - u
 
 
 cdef void lognormal_loops(

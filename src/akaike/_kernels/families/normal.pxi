@@ -6,7 +6,7 @@ cdef void normal_prepare(const double* p, double origin, double* c) noexcept nog
 
 
 cdef inline void bell(vec z, Term* t) noexcept nogil:
-    t.value = -0.5 * z * z
+    t.value = vfma(-0.5 * z, z, t.value)
     pull(z, z, t)
 
 

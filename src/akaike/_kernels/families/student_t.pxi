@@ -46,7 +46,7 @@ cdef inline void student_t_term(vec x, const double* c, bint careful, Term* t) n
 cdef void student_t_loops(
     Mode mode, const Block* block, const double* c, double* out
 ) noexcept nogil:
-    run(student_t_term, LOG1P, mode, block, c, out)
+    run(student_t_term, LOG1P | MAY_NEED_CARE, mode, block, c, out)
 
 
 cdef void power_tail_score(const double* c, const double* sums, double* grad) noexcept nogil:

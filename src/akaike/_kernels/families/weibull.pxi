@@ -10,14 +10,12 @@ cdef inline vec weibull_head(vec x, const double* c) noexcept nogil:
 
 
 cdef inline void weibull_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:
-    cdef vec u = t.head, z = u * c[INV], tail = vexp(z)
-    t.value = (times_log(c[INV] - 1.0, u) if careful else u * (c[INV] - 1.0)) - tail
-    pull(tail - 1.0, z, t)
-    curve(tail, z, t)
+    cdef vec u = t.head, tail = gumbel_tail(u * c[INV], t)
+    t.value = times_log(c[INV] - 1.0, u) - tail if careful else vfma(u, c[INV] - 1.0, -tail)
 
 
 cdef void weibull_loops(Mode mode, const Block* block, const double* c, double* out) noexcept nogil:
-    run_ahead(weibull_head, weibull_term, PLAIN, mode, block, c, out)
+    run_in_two(weibull_head, weibull_term, PLAIN, mode, block, c, out)
 
 
 cdef void weibull_score(const double* c, const double* sums, double* grad) noexcept nogil:
