@@ -53,8 +53,61 @@ def test_normal_against_closed_forms(options):
     f = mle(normal, START, **options)
     assert (f.name, f.status, f.n_obs, f.n_params) == ("normal", "ok", N, 2)
     assert f.params == pytest.approx(ESTIMATES, rel=1e-7)
-    assert f.stderr == pytest.approx(STDERR, rel=1e-4)
+    assert f.stderr == pytest.approx(STDERR, rel=1e-6)
     assert f.loglik == pytest.approx(stats.norm.logpdf(Y, Y.mean(), Y.std()).sum(), abs=1e-10)
+
+
+@pytest.mark.parametrize("n", [100, 3000, 100_000])
+@pytest.mark.parametrize("add", [np.asarray, np.sum], ids=["terms", "sum"])
+def test_errors_of_correlated_estimates_have_six_digits(n, add):
+    rng = np.random.default_rng(n)
+    u = rng.normal(1, 1, n)
+    y = rng.poisson(np.exp(0.3 + 0.5 * u))
+    f = mle(lambda a, b: add(y * (a + b * u) - np.exp(a + b * u)), {"a": 0, "b": 0})
+    X = np.column_stack([np.ones(n), u])
+    cov = np.linalg.inv(X.T * np.exp(X @ list(f.params.values())) @ X)
+    assert list(f.stderr.values()) == pytest.approx(np.sqrt(cov.diagonal()), rel=1e-6)
+
+
+def test_terms_save_evaluations():
+    calls = {np.asarray: 0, np.sum: 0}
+    for seed, add in np.ndindex(4, 2):
+        add = list(calls)[add]
+        terms = student_t(0.007 * np.random.default_rng(seed).standard_t(4, 20_000))
+
+        def loglik(add=add, terms=terms, **params):
+            calls[add] += 1
+            return add(terms(**params))
+
+        mle(loglik, {"df": 5, "loc": 0, "scale": 0.01})
+    assert calls[np.asarray] < 0.85 * calls[np.sum]
+
+
+def test_terms_in_a_reused_buffer():
+    buffer = np.empty(N)
+    f = mle(lambda mean, sd: np.positive(normal(mean, sd), out=buffer), START)
+    assert f.stderr == pytest.approx(STDERR, rel=1e-6)
+
+
+@pytest.mark.parametrize("n", [20, 200, 5000])
+def test_noise_does_not_hide_the_errors(n):
+    for seed in range(4):
+        y = np.random.default_rng(seed).normal(3, 2, n).astype(np.float32)
+        f = mle(lambda mean, sd, y=y: normal(np.float32(mean), np.float32(sd), y), START)
+        assert list(f.stderr.values()) == pytest.approx(y.std() / np.sqrt([n, 2 * n]), rel=0.01)
+
+
+@pytest.mark.parametrize("n", [20, 200, 2000])
+def test_the_negative_binomial_at_its_poisson_limit(n):
+    y = np.random.default_rng(n).binomial(10, 0.4, n)
+
+    def loglik(k, mean):
+        counts = special.gammaln(y + k) - special.gammaln(k)
+        return counts + k * np.log(k / (k + mean)) + y * np.log(mean / (k + mean))
+
+    f = mle(loglik, {"k": 2, "mean": 2}, bounds={"k": (0, None), "mean": (0, None)})
+    assert f.params["k"] == np.inf
+    assert f.stderr["mean"] == pytest.approx((y.mean() / n) ** 0.5, rel=0.01)
 
 
 def test_terms_give_tic_and_robust_errors():

@@ -39,7 +39,7 @@ _MODULES = {
     "_many.choices": ("RankingTable",),
     "_many.fit": ("compare_many", "fit_many"),
     "_many.table": ("FitTable",),
-    "_mle": ("mle",),
+    "_mle.fit": ("mle",),
     "_optimizer.maximize": ("maximize",),
     "_optimizer.optimum": ("Optimum",),
     "_ranking": ("Ranking", "rank"),

@@ -37,7 +37,7 @@ from akaike._many.choices import RankingTable as RankingTable
 from akaike._many.fit import compare_many as compare_many
 from akaike._many.fit import fit_many as fit_many
 from akaike._many.table import FitTable as FitTable
-from akaike._mle import mle as mle
+from akaike._mle.fit import mle as mle
 from akaike._optimizer.maximize import maximize as maximize
 from akaike._optimizer.optimum import Optimum as Optimum
 from akaike._ranking import Ranking as Ranking

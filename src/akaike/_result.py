@@ -12,8 +12,9 @@ import numpy as np
 
 from akaike import _criteria, _record, _report
 from akaike._inference.bootstrap import Bootstrap, bootstrap
-from akaike._inference.covariance import Covariance, observed_covariance
+from akaike._inference.covariance import Covariance
 from akaike._inference.gradient import gradient
+from akaike._inference.information import observed_covariance
 from akaike._inference.intervals import Interval, check_level, profile_interval, wald_interval
 from akaike._inference.likelihood import Likelihood
 from akaike._inference.quantile import quantile_interval

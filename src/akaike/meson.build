@@ -2,14 +2,13 @@ install_subdir(
   '.',
   install_dir: py.get_install_dir() / 'akaike',
   strip_directory: true,
-  exclude_directories: ['_inference', '_kernels', '_models', '_optimizer', '__pycache__'],
+  exclude_directories: ['_kernels', '_models', '_optimizer', '__pycache__'],
   exclude_files: ['cython_api.pyx', 'meson.build'],
 )
 
 subdir('_kernels')
 subdir('_optimizer')
 subdir('_models')
-subdir('_inference')
 
 py.extension_module(
   'cython_api', 'cython_api.pyx', dependencies: numpy, install: true, subdir: 'akaike',

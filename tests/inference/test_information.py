@@ -199,3 +199,17 @@ def test_a_weak_curvature_along_a_curved_ridge():
     )
     assert pearson.params["shape"] > 100
     assert pearson.stderr["shape"] == pytest.approx(t.stderr["df"] / 2, rel=0.02)
+
+
+def test_a_censored_gamma_of_high_shape():
+    x = akaike.Gamma(3000, 3).sample(60, 1)
+    stop = np.sort(x)[48]
+    f = akaike.fit(np.minimum(x, stop), "gamma", censoring=x > stop)
+    assert f.stderr["shape"] == pytest.approx(788.87005, rel=1e-5)  # by mpmath
+
+
+def test_a_truncated_fit_under_an_offset():
+    x = (akaike.GEV(0.2, 1, 2).sample(12, 1) + 1e9) - 1e9
+    top = np.sort(x)[9]
+    plain, moved = (akaike.fit(x[x < top] + d, "gev", truncation=(None, top + d)) for d in (0, 1e9))
+    assert_allclose(stderr(moved), stderr(plain), rtol=1e-4)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from akaike._families.incomplete import Parts, is_complete
-from akaike._inference.covariance import Covariance, observed_covariance
+from akaike._inference.covariance import Covariance
+from akaike._inference.information import observed_covariance
 from akaike._inference.likelihood import Likelihood
 from akaike._models.distribution import gamma_shape_information
 

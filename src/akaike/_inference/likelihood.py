@@ -6,8 +6,14 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from akaike._models.sample import Sample
+
 if TYPE_CHECKING:
     from akaike._estimator import Estimator
+
+_LOCATIONS = ("loc", "low", "high")
 
 
 class Likelihood:
@@ -25,6 +31,8 @@ class Likelihood:
         self.estimator, self.sample, self.params = estimator, sample, params
         self.fixed, self.free, self.peak = fixed, free, peak
         self.limits = {name: estimator.limits(sample, name) for name in free}
+        #: The noise in ℓ beyond its rounding, once measuring the information has met any.
+        self.noise = 0.0
 
     def interior(self) -> list[str]:
         """The estimated parameters that can move both ways."""
@@ -40,6 +48,25 @@ class Likelihood:
         params = self.params.copy()
         params.update(zip(names, values, strict=True))
         return params
+
+    def without_offset(self) -> tuple[float, Likelihood]:
+        """A nearer origin, if rounding would spoil differences, and the likelihood about it."""
+        sample, params = self.sample, self.params
+        # Under a transform, a location is not in the units of the data.
+        names = [name for name in _LOCATIONS if name in params and "lmbda" not in params]
+        if (
+            not names
+            or sample is None
+            or abs(params[names[0]]) < 100 * params.get("scale", sample.sd)
+        ):
+            return 0.0, self
+        origin, truncation = params[names[0]], sample.truncation
+        if truncation is not None:
+            truncation = truncation[0] - origin, truncation[1] - origin
+        values = sample.values.astype(np.float64) - origin
+        sample = Sample(values, sample.weights, sample.kept, sample.censoring, truncation)
+        params = self.moved(names, [params[name] - origin for name in names])
+        return origin, Likelihood(self.estimator, sample, params, self.fixed, self.free, self.peak)
 
     def allows(self, params: Mapping[str, float]) -> bool:
         """Whether the estimated parameters lie within their limits."""

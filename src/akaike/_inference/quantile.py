@@ -17,10 +17,8 @@ from akaike._inference.intervals import (
     wald_interval,
 )
 from akaike._inference.likelihood import Likelihood
-from akaike._models.sample import Sample
 from akaike._optimizer.maximize import maximize
 
-_LOCATIONS = ("loc", "low", "high")
 # How much harder the penalty pulls on the quantile than the data does.
 _STIFFNESS = 4.0
 _STEP = 1e-4  # for differences, in standard errors
@@ -30,7 +28,7 @@ _WAY_OUT = 'use method="delta", or a family with fewer parameters'
 def quantile_interval(
     likelihood: Likelihood, covariance: Covariance, p: float, level: float, method: str
 ) -> Interval:
-    origin, likelihood = _without_offset(likelihood)
+    origin, likelihood = likelihood.without_offset()
 
     def quantile(params: Mapping[str, float]) -> float:
         return float(likelihood.estimator.build(params).ppf(p))
@@ -50,27 +48,6 @@ def quantile_interval(
     else:
         low, high = _Profile(likelihood, covariance, quantile, stderr, step).interval(level)
     return origin + low, origin + high
-
-
-def _without_offset(likelihood: Likelihood) -> tuple[float, Likelihood]:
-    """The same likelihood about a nearer origin, if rounding here would spoil differences."""
-    sample, params = likelihood.sample, likelihood.params
-    # Under a transform, a location is not in the units of the data.
-    names = [name for name in _LOCATIONS if name in params and "lmbda" not in params]
-    if not names or abs(params[names[0]]) < 100 * params.get("scale", sample.sd):
-        return 0.0, likelihood
-    origin, truncation = params[names[0]], sample.truncation
-    if truncation is not None:
-        truncation = truncation[0] - origin, truncation[1] - origin
-    values = sample.values.astype(np.float64) - origin
-    return origin, Likelihood(
-        likelihood.estimator,
-        Sample(values, sample.weights, sample.kept, sample.censoring, truncation),
-        likelihood.moved(names, [params[name] - origin for name in names]),
-        likelihood.fixed,
-        likelihood.free,
-        likelihood.peak,
-    )
 
 
 def _delta_stderr(

@@ -41,6 +41,9 @@ cdef struct Problem:
     bint has_inv_hessian    # `inv_hessian` holds H₀ on entry
     Derivative gradient     # with `has_grad`, the gradient where it is computed apart; may be NULL
     Derivative hessian      # may be NULL
+    # Writes a guess at minus the Hessian at x, where a difference gradient has just been found, or
+    # NaN. May be NULL.
+    Derivative guide
     Observer observer       # may be NULL
     double* held            # if not NULL, receives 1 for each parameter that ends held on a bound
     # With unknown scales, a change in f known to matter (1 for a log-likelihood), or zero.
@@ -64,4 +67,12 @@ cdef Stop climb(
 # definite (curvatures enter by their size), unless f is not finite at x, which leaves H alone.
 cdef bint measure_inv_hessian(
     const Problem* problem, const double* x, double* inv_hessian
+) noexcept nogil
+
+# Measures H = Σ v vᵀ / bend at a maximum x, to six digits or more, without forming it. The rows v
+# of `steps` (n × n) arrive as a guess along each axis, and leave conjugate, with f bending by about
+# `wanted` over each. The bend is zero along a row where f is flat, or is no parabola.
+# Returns the noise in f if that was in the way, else zero; or −1 if memory runs out.
+cdef double measure_steps(
+    const Problem* problem, const double* x, double wanted, double* steps, double* bends
 ) noexcept nogil

@@ -4,13 +4,14 @@ from libc.float cimport DBL_EPSILON, DBL_MIN
 from libc.math cimport INFINITY, NAN, cbrt, fabs, isfinite, nextafter, sqrt
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
-from libcpp.algorithm cimport sort
+from libcpp.algorithm cimport sort, swap_ranges
 
 include "state.pxi"
 include "differences.pxi"
 include "curvature.pxi"
 include "scales.pxi"
 include "line_search.pxi"
+include "guide.pxi"
 include "step.pxi"
 include "standard.pxi"
 include "verdict.pxi"
@@ -85,3 +86,42 @@ cdef bint measure_inv_hessian(
         concave = measure(&c) == CONCAVE
     free(c.heap)
     return concave
+
+
+cdef bint try_row(
+    Climb* c, Py_ssize_t j, const double* guesses, double wanted, double tolerance
+) noexcept nogil:
+    copy(c.n, c.basis + j * c.n, guesses + j * c.n)
+    return measure_row(c, j, wanted, tolerance) == CONCAVE
+
+
+cdef double measure_steps(
+    const Problem* problem, const double* x, double wanted, double* steps, double* bends
+) noexcept nogil:
+    cdef double stack[STACK_DOUBLES]
+    cdef Climb c
+    cdef Py_ssize_t j, n = problem.n
+    if not open_climb(&c, problem, stack):
+        return -1
+    cdef bint clean = True
+    c.here, c.careful = c.best, True
+    copy(n, c.here.x, x)
+    if not problem.has_grad:
+        find_value(&c, &c.here)
+    for j in range(n):
+        if try_row(&c, j, steps, wanted, 1e-3):
+            continue
+        # A bound, or the bend of a ridge, may call for a shorter step; and noise for more latitude.
+        clean = False
+        if not (
+            try_row(&c, j, steps, wanted / 100, 0.01)
+            or try_row(&c, j, steps, wanted, 0.05)
+            or try_row(&c, j, steps, wanted / 1000, 0.05)
+        ):
+            c.bend[j] = 0
+    copy(n, bends, c.bend)
+    swap_ranges(steps, steps + n * n, c.basis)
+    if not (clean or problem.has_grad):
+        measure_noise(&c)
+    free(c.heap)
+    return c.noise

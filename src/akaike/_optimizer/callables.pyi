@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ class Ending:
     runaway: str | None
 
 def climb(
-    f: Callable[[np.ndarray], Any],
+    f: Callable[[np.ndarray], Any] | Named,
     grad: Callable[[np.ndarray], Any] | None,
     hess: Callable[[np.ndarray], Any] | None,
     start: np.ndarray,
@@ -45,3 +45,12 @@ def climb(
     is_loglik: bool = False,
     size: float = ...,
 ) -> Ending: ...
+def measure_steps(
+    loglik: Callable[[np.ndarray], float],
+    score: Callable[[np.ndarray], list[float]] | None,
+    x: list[float],
+    lower: Sequence[float],
+    upper: Sequence[float],
+    errors: list[float],
+    size: float,
+) -> tuple[list[list[float]], list[float], float]: ...

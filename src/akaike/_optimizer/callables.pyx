@@ -1,9 +1,11 @@
 """The BFGS maximiser on Python functions."""
 
+cimport cython
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
-from libc.math cimport NAN
+from libc.math cimport NAN, isfinite
 from libc.string cimport memcpy
+from libcpp.vector cimport vector
 
 from akaike._optimizer cimport bfgs
 
@@ -42,18 +44,14 @@ cdef cnp.ndarray new_array(const double* source, Py_ssize_t n, int ndim):
 
 
 cdef cnp.ndarray real_array(result, str name):
-    if (
-        type(result) is np.ndarray
-        and cnp.PyArray_TYPE(result) == cnp.NPY_DOUBLE
-        and cnp.PyArray_ISCARRAY_RO(result)
-    ):
-        return result
-    array = np.asarray(result)
-    if array.dtype.kind not in "fiub":
+    cdef cnp.ndarray array = cnp.PyArray_FROM_O(result)
+    if not cnp.PyArray_ISNUMBER(array) or cnp.PyArray_ISCOMPLEX(array):
         raise TypeError(f"{name} must return real numbers, but returned {result!r:.80}")
-    if isinstance(result, np.ndarray) and hasattr(result, "filled"):  # masked
-        array = result.astype(float).filled(NAN)
-    return np.require(array, float, ("C", "A"))
+    if not cnp.PyArray_CheckExact(array):
+        array = np.asarray(np.ma.filled(array.astype(float), NAN))
+    return cnp.PyArray_FROM_OTF(
+        array, cnp.NPY_DOUBLE, cnp.NPY_ARRAY_IN_ARRAY | cnp.NPY_ARRAY_FORCECAST
+    )
 
 
 cdef double as_value(result) except? -1:
@@ -184,11 +182,15 @@ cdef class Named:
         return np.full((len(self.names),) * 2, NAN) if result is OUTSIDE else result
 
 
+include "scores.pxi"
+
+
 cdef class Functions:
     """The caller's functions, and the exception that one of them raised."""
 
     cdef object f, grad, hess, callback, error
     cdef list steps
+    cdef Scores scores  # where f is `Named`, and gives enough terms
     cdef Py_ssize_t n, n_grad_evals
     cdef bint failed
 
@@ -196,12 +198,39 @@ cdef class Functions:
         self.error = error
         self.failed = True
 
+    cdef bfgs.Problem pose(self, f, grad, Py_ssize_t n) noexcept:
+        self.f, self.grad, self.n = f, grad, n
+        cdef bfgs.Problem problem = bfgs.new_problem(n, call_f, <void*>self)
+        problem.interrupted, problem.has_grad = &self.failed, grad is not None
+        if grad is not None:
+            problem.gradient = call_grad
+        return problem
+
+    cdef record(self, const double* x, cnp.ndarray terms):
+        cdef Py_ssize_t n_terms = cnp.PyArray_SIZE(terms)
+        if self.scores is None and self.grad is None and n_terms >= 10 * self.n and self.n <= 300:
+            self.scores = Scores(self.n, n_terms)
+        if self.scores is not None and n_terms == self.scores.n_terms:
+            self.scores.record(x, data(terms))
+
+    cdef finish(self, bint had_memory):
+        if self.failed:
+            raise self.error
+        if not had_memory:
+            raise MemoryError(f"there is not enough memory for {self.n} parameters")
+
 
 cdef double call_f(const double* x, double* _grad, void* context) noexcept with gil:
     cdef Functions functions = <Functions>context
     try:
         PyErr_CheckSignals()
-        return as_value(functions.f(new_array(x, functions.n, 1)))
+        if not isinstance(functions.f, Named):
+            return as_value(functions.f(new_array(x, functions.n, 1)))
+        values = (<Named>functions.f).values(new_array(x, functions.n, 1))
+        if isinstance(values, float):
+            return values
+        functions.record(x, values)
+        return add_terms(values)
     except BaseException as error:
         functions.fail(error)
         return NAN
@@ -224,6 +253,18 @@ cdef void call_hess(const double* x, double* out, void* context) noexcept with g
     except BaseException as error:
         functions.fail(error)
         out[0] = NAN
+
+
+cdef void call_guide(const double* x, double* out, void* context) noexcept with gil:
+    cdef Functions functions = <Functions>context
+    cdef Py_ssize_t i
+    for i in range(functions.n * functions.n):
+        out[i] = NAN
+    try:
+        if functions.scores is not None:
+            functions.scores.information(x, out)
+    except BaseException as error:
+        functions.fail(error)
 
 
 cdef void observe(
@@ -254,7 +295,7 @@ def climb(
     f, grad, hess, cnp.ndarray start, cnp.ndarray lower, cnp.ndarray upper, *, list steps=None,
     callback=None, max_iter=None, bint is_loglik=False, double size=0,
 ):
-    """Maximise f. The arrays are contiguous float64.
+    """Maximise f, which is a function of x or `Named`. The arrays are contiguous float64.
 
     Each step adds to `steps` the point it left, the value, gradient and H there, and its length.
     A positive `size` declares standard units, as in `Problem`.
@@ -262,15 +303,11 @@ def climb(
     cdef Py_ssize_t n = len(start)
     x = new_array(data(start), n, 1)
     cdef Functions functions = Functions.__new__(Functions)
-    functions.f, functions.grad, functions.hess = f, grad, hess
-    functions.steps, functions.callback, functions.n = steps, callback, n
-
-    cdef bfgs.Problem problem = bfgs.new_problem(n, call_f, <void*>functions)
-    problem.interrupted = &functions.failed
+    functions.hess, functions.steps, functions.callback = hess, steps, callback
+    cdef bfgs.Problem problem = functions.pose(f, grad, n)
     problem.unit, problem.size = is_loglik, size
-    problem.has_grad = grad is not None
-    if grad is not None:
-        problem.gradient = call_grad
+    if isinstance(f, Named) and n > 1:
+        problem.guide = call_guide
     if hess is not None:
         problem.hessian = call_hess
     if steps is not None or callback is not None:
@@ -287,13 +324,32 @@ def climb(
     problem.held = data(held)
     cdef bfgs.Outcome outcome
     cdef bfgs.Stop stop = bfgs.climb(&problem, data(x), data(gradient), data(inv_hessian), &outcome)
-    if functions.failed:
-        raise functions.error
-    if stop == bfgs.NO_MEMORY:
-        raise MemoryError(f"there is not enough memory to maximise over {n} parameters")
+    functions.finish(stop != bfgs.NO_MEMORY)
     cdef Ending ending = Ending.__new__(Ending)
     ending.stop, ending.value, ending.held = STOPS[stop], outcome.value, held.tolist()
     ending.x, ending.grad, ending.inv_hessian = x, gradient, inv_hessian
     ending.n_iter, ending.n_evals = outcome.n_iter, outcome.n_evals
     ending.n_grad_evals = functions.n_grad_evals
     return ending
+
+
+def measure_steps(
+    loglik, score, vector[double] x, vector[double] lower, vector[double] upper, list errors,
+    double size,
+):
+    """Conjugate steps of about `size` standard errors from the maximum x, and the bend along each.
+
+    `errors` are guesses at the standard errors, each with the other parameters held. The third
+    result is the noise in `loglik`, if that was in the way.
+    """
+    cdef Py_ssize_t j, n = x.size()
+    cdef Functions functions = Functions.__new__(Functions)
+    cdef bfgs.Problem problem = functions.pose(loglik, score, n)
+    problem.lower, problem.upper, problem.unit = lower.data(), upper.data(), 1
+    cdef vector[double] steps = vector[double](n * n), bends = vector[double](n)
+    for j in range(n):
+        steps[j * n + j] = size * errors[j]
+    noise = bfgs.measure_steps(&problem, x.data(), size * size, steps.data(), bends.data())
+    functions.finish(noise >= 0)
+    cdef list flat = steps
+    return [flat[j * n:(j + 1) * n] for j in range(n)], bends, noise

@@ -17,6 +17,8 @@ cdef double wanted_bend(const Climb* c) noexcept nogil:
         return max(1e-12 * c.relief, error * clamp(1e-6 * hill / error, 1e-4, 1))
     if c.problem.unit > 0:
         hill = c.problem.unit
+        if c.noise == 0:    # A likelihood is the more nearly a parabola, the more terms it has.
+            return max(1e-7 * hill, 1e3 * error, min(1e7 * error, 1e-2 * hill))
     return max(1e-7 * c.problem.unit, error * clamp(10 * cbrt(hill / error), 1e3, 1e6))
 
 
@@ -36,6 +38,14 @@ cdef bint bend_along(Climb* c, double* v, Stencil* out) noexcept nogil:
     if c.hessian != NULL:
         for i in range(n):
             c.change[i] = -dot(n, c.hessian + i * n, v)
+    elif c.problem.has_grad and c.careful:
+        if not gradient_along(c, v, -1):
+            return False
+        copy(n, c.change, c.trial.grad)
+        if not gradient_along(c, v, 1):
+            return False
+        for i in range(n):
+            c.change[i] = (c.change[i] - c.trial.grad[i]) / 2
     elif c.problem.has_grad:
         if not gradient_along(c, v, 1):
             rescale(n, v, -1)
@@ -59,11 +69,13 @@ cdef bint size_step(Climb* c, Py_ssize_t j, double wanted, double slack) noexcep
     cdef double* v = c.basis + j * c.n
     cdef double* x = c.here.x
     cdef double length = 1, short = 0, long = INFINITY, factor = 1, least, bend, goal
-    cdef double leap = 1e3, margin = 1e3 if c.problem.has_grad else 10 if c.problem.unit > 0 else 30
+    cdef double leap = 1e3, margin = 10 if c.problem.unit > 0 else 30
     cdef Stencil stencil
     cdef Py_ssize_t i
     cdef int attempt
     cdef bint found = False
+    if c.problem.has_grad:
+        margin = 30 if c.careful else 1e3
     c.bend[j] = c.rise[j] = c.slope[j] = 0
     for attempt in range(24):
         least = least_step(x[j]) / fabs(v[j])
@@ -91,7 +103,9 @@ cdef bint size_step(Climb* c, Py_ssize_t j, double wanted, double slack) noexcep
             else:
                 short = length
             factor = sqrt(goal / bend) if bend > 1e-5 * goal else leap
-        if long < 2 * short or length > 1e60:
+        if long < 2 * short or length > (1e250 if c.careful else 1e60):
+            break
+        if c.careful and slant(c, j) > 1e11:
             break
         if attempt >= 2:
             leap = min(leap * 1e3, 1e12)
@@ -100,28 +114,39 @@ cdef bint size_step(Climb* c, Py_ssize_t j, double wanted, double slack) noexcep
     return found
 
 
+cdef double cross_bend(Climb* c, Py_ssize_t j, Py_ssize_t k) noexcept nogil:
+    """-uᵀ Hessian v for rows j and k, from values along u + v."""
+    cdef Py_ssize_t i, n = c.n
+    cdef double bend, ahead, behind, rises = c.rise[j] + c.rise[k], times = 1
+    for i in range(n):
+        c.change[i] = c.basis[j * n + i] + c.basis[k * n + i]
+    while c.careful and times > 0.1:    # shorter if it leaves the domain
+        bend = extrapolate(central_bend(c, c.change, times), central_bend(c, c.change, 2 * times))
+        if isfinite(bend):
+            return (bend / times / times - c.bend[j] - c.bend[k]) / 2
+        times /= 2
+    ahead = rises - rise_along(c, &c.here, c.change, 1)
+    # One side leaves an error of the third order, which is too much for a standard error.
+    if isfinite(ahead) and c.problem.unit == 0:
+        return ahead
+    behind = rises - 2 * (c.slope[j] + c.slope[k]) - rise_along(c, &c.here, c.change, -1)
+    if isfinite(ahead + behind):
+        return (ahead + behind) / 2
+    return ahead if isfinite(ahead) else behind
+
+
 cdef double conjugate(Climb* c, Py_ssize_t j) noexcept nogil:
     """Find the multiples of earlier rows that row j contains, and the bend left without them."""
-    cdef Py_ssize_t i, k, n = c.n
+    cdef Py_ssize_t k
     cdef double cross, left = c.bend[j]
-    cdef double* v = c.basis + j * n
-    cdef double* u
     for k in range(j):
-        u = c.basis + k * n
         c.scratch[k] = 0
         if c.bend[k] == 0:
             continue
         if c.problem.has_grad or c.hessian != NULL:
-            cross = dot(k + 1, u, c.change)
+            cross = dot(k + 1, c.basis + k * c.n, c.change)
         else:
-            for i in range(n):
-                c.change[i] = u[i] + v[i]
-            cross = c.rise[k] + c.rise[j] - rise_along(c, &c.here, c.change, 1)
-            if not isfinite(cross):
-                cross = (
-                    c.rise[k] + c.rise[j] - 2 * (c.slope[k] + c.slope[j])
-                    - rise_along(c, &c.here, c.change, -1)
-                )
+            cross = cross_bend(c, j, k)
         if isfinite(cross):
             c.scratch[k] = cross / c.bend[k]
             left -= cross * c.scratch[k]
@@ -133,6 +158,8 @@ cdef bint sweep(Climb* c, Py_ssize_t j) noexcept nogil:
     cdef Py_ssize_t i, k, n = c.n
     cdef double whole = c.bend[j]
     cdef double least = 1e-3 if c.problem.has_grad else 0.5 if c.problem.unit > 0 else 0.1
+    if c.careful:
+        least = 0.02
     c.bend[j] = conjugate(c, j)
     for k in range(j):
         c.slope[j] -= c.scratch[k] * c.slope[k]
@@ -152,42 +179,57 @@ cdef double slant(const Climb* c, Py_ssize_t j) noexcept nogil:
     return most
 
 
-cdef Shape test_parabola(Climb* c, Py_ssize_t j) noexcept nogil:
-    """Compare the bend along row j with that over a shorter step, and keep that one if they differ.
+cdef Shape test_parabola(Climb* c, Py_ssize_t j, double tolerance) noexcept nogil:
+    """Compare the bend along row j with that over another step, and keep that one if they differ.
 
     Along the tangent of a curved ridge, f falls as the fourth power; across a kink, as the first.
     """
     cdef Stencil stencil
-    cdef double expected = fabs(c.bend[j]) / 256, noise = 16 * rounding(c, c.here.value)
-    copy(c.n, c.change, c.basis + j * c.n)
-    rescale(c.n, c.change, 1.0 / 16)
-    if fabs(c.change[j]) < least_step(c.here.x[j]) / 4:
+    cdef double times = 2 if c.careful else 1.0 / 16, expected = c.bend[j] * times * times
+    cdef double noise = 0 if c.careful else 16 * rounding(c, c.here.value)
+    cdef double* other = c.scratch
+    cdef double* change = c.direction   # there is none in careful work
+    cdef Py_ssize_t i
+    if c.careful:
+        copy(c.n, change, c.change)
+    copy(c.n, other, c.basis + j * c.n)
+    rescale(c.n, other, times)
+    if fabs(other[j]) < least_step(c.here.x[j]) / 4:
         return CONCAVE
-    if not fit_parabola(c, &c.here, c.change, &stencil):
+    if not bend_along(c, other, &stencil):
+        return ROUGH if c.careful else CONCAVE
+    if fabs(stencil.bend - expected) < tolerance * fabs(expected) + noise:
+        if c.careful:
+            c.bend[j] = extrapolate(c.bend[j], stencil.bend)
+            for i in range(c.n):
+                c.change[i] = extrapolate(change[i], 2 * c.change[i])
         return CONCAVE
-    if fabs(stencil.bend - c.bend[j] / 256) < 0.05 * expected + noise:
-        return CONCAVE
-    copy(c.n, c.basis + j * c.n, c.change)
+    copy(c.n, c.basis + j * c.n, other)
     c.slope[j] = stencil.slope
-    return FLAT if fabs(stencil.bend) < 4 * expected else ROUGH
+    return FLAT if fabs(stencil.bend) < 4 * fabs(expected) else ROUGH
 
 
-cdef Shape measure_row(Climb* c, Py_ssize_t j, double wanted) noexcept nogil:
+cdef bint may_be_no_parabola(const Climb* c, Py_ssize_t j) noexcept nogil:
+    """Only a likelihood needs to know: an estimate on a ridge or a kink has no standard error."""
+    if c.careful:
+        return not c.problem.has_grad or fabs(c.bend[j]) > 1e-6 or slant(c, j) > 20
+    return c.problem.unit > 0 and not c.problem.has_grad and c.hessian == NULL and slant(c, j) > 20
+
+
+cdef Shape measure_row(Climb* c, Py_ssize_t j, double wanted, double tolerance) noexcept nogil:
     """Measure and sweep row j, again after much cancellation. Its bend is zero if it has none."""
     cdef double* v = c.basis + j * c.n
     cdef double guess = v[j]
-    # Only a likelihood needs to know: an estimate on a ridge is not identified.
-    cdef bint wary = c.problem.unit > 0 and not c.problem.has_grad and c.hessian == NULL
     cdef Shape shape
     cdef int _attempt
-    for _attempt in range(4):
+    for _attempt in range(6 if c.careful else 4):
         if not size_step(c, j, wanted, 1):
             break
-        if slant(c, j) > 1e9:   # so long that the rounding of x may be all that bends it
+        if slant(c, j) > (1e11 if c.careful else 1e9):  # the rounding of x may be all that bends it
             c.slope[j] = 0
             break
-        if wary and slant(c, j) > 20:
-            shape = test_parabola(c, j)
+        if may_be_no_parabola(c, j):
+            shape = test_parabola(c, j, tolerance)
             if shape != CONCAVE:
                 c.bend[j] = 0
                 return shape
@@ -255,7 +297,7 @@ cdef Shape measure(Climb* c) noexcept nogil:
     for j in range(n):
         c.bend[j] = 0
         if not c.held[j]:
-            shape = max(shape, measure_row(c, j, wanted))
+            shape = max(shape, measure_row(c, j, wanted, 0.05))
     assemble_inv_hessian(c, wanted)
     if not c.problem.has_grad:
         gradient_from_slopes(c, c.here.grad)

@@ -31,6 +31,8 @@ cdef inline void rescale(Py_ssize_t n, double* v, double factor) noexcept nogil:
 cdef bint fit_parabola(Climb* c, const Point* point, double* v, Stencil* out) noexcept nogil:
     """Fit f at three points along v: central if possible, else one-sided, which may reverse v."""
     cdef double ahead = rise_along(c, point, v, 1), behind = rise_along(c, point, v, -1)
+    if c.careful and not isfinite(ahead + behind):
+        return False
     if not isfinite(ahead):
         if not isfinite(behind):
             return False
@@ -42,6 +44,15 @@ cdef bint fit_parabola(Climb* c, const Point* point, double* v, Stencil* out) no
     out.bend = -(ahead + behind)
     out.rise = ahead
     return isfinite(out.bend)
+
+
+cdef inline double extrapolate(double bend, double doubled) noexcept nogil:
+    """A central bend without its fourth-order error, given that over twice the step."""
+    return (16 * bend - doubled) / 12
+
+
+cdef double central_bend(Climb* c, const double* v, double times) noexcept nogil:
+    return -(rise_along(c, &c.here, v, times) + rise_along(c, &c.here, v, -times))
 
 
 cdef inline double least_step(double x) noexcept nogil:

@@ -16,10 +16,10 @@ cdef struct Check:
 
 
 cdef inline double near_slope(const Climb* c) noexcept nogil:
-    # A log-likelihood's H is a covariance, so it is measured within 1e-4 of a standard error of
-    # the maximum; or further off for much data, whose likelihood is more nearly a parabola.
+    # A log-likelihood's H is a covariance. Six digits of it need a point within about 5e-7 √n
+    # standard errors of the maximum, where |f| stands in for the number n of terms.
     if c.problem.unit > 0:
-        return clamp(1e-11 * fabs(c.here.value), 1e-8 * c.problem.unit, 1e-6 * c.problem.unit)
+        return clamp(3e-13 * fabs(c.here.value), 3e-11 * c.problem.unit, 1e-6 * c.problem.unit)
     return 1e-7 * c.relief
 
 

@@ -16,6 +16,7 @@ cdef struct Climb:
     Py_ssize_t n_evals
     bint standard       # the problem is in standard units
     bint bounded
+    bint careful        # there is no climb, and H is measured to as many digits as can be had
     Point here
     Point trial
     Point best          # the result of a line search
@@ -38,6 +39,7 @@ cdef struct Climb:
     double* change
     double* scratch
     double* hessian     # the caller's Hessian, or NULL
+    double* guess       # room for the guide's guess, or NULL
     bint central        # difference gradients are central, along the basis
     bint bends_hold     # x is within a step of where the bends were measured
     Py_ssize_t easy_steps   # the run of steps whose length H foretold
@@ -52,7 +54,7 @@ cdef struct Climb:
 cdef bint open_climb(Climb* c, const Problem* problem, double* stack) noexcept nogil:
     """Lay out the arrays, on `stack` if they fit. The caller frees `c.heap`."""
     cdef Py_ssize_t i, n = problem.n
-    cdef Py_ssize_t count = n * (VECTORS + (2 * n if problem.hessian != NULL else n))
+    cdef Py_ssize_t count = n * (VECTORS + (2 * n if problem.hessian or problem.guide else n))
     cdef double* memory = stack
     memset(c, 0, sizeof(Climb))
     if count > STACK_DOUBLES:
@@ -71,6 +73,8 @@ cdef bint open_climb(Climb* c, const Problem* problem, double* stack) noexcept n
     c.basis = memory + VECTORS * n
     if problem.hessian != NULL:
         c.hessian = c.basis + n * n
+    elif problem.guide != NULL and not problem.has_grad:
+        c.guess = c.basis + n * n
     c.problem = problem
     c.n = n
     c.standard = problem.size > 0

@@ -58,7 +58,7 @@ cdef void update_inv_hessian(Climb* c, double step) noexcept nogil:
     cdef double* s = c.probe
     cdef double* y = c.change
     cdef double* hy = c.scratch
-    cdef double sy, yhy, grow, weight, kept
+    cdef double sy, yhy, grow, kept, weight = 1
     for i in range(n):
         s[i] = c.best.x[i] - c.here.x[i]
         y[i] = 0 if c.held[i] else c.here.grad[i] - c.best.grad[i]
@@ -77,6 +77,12 @@ cdef void update_inv_hessian(Climb* c, double step) noexcept nogil:
         rescale(n, hy, weight)
         sy *= weight
         yhy *= weight * weight
+    if c.guess != NULL and not c.central and sy > 1e-2 * c.problem.unit and follow_guide(
+        c, s, y, yhy / sy * step * dot(n, s, c.here.grad) / sy, fabs(weight - 1) < 0.2
+    ):
+        for i in range(n):
+            hy[i] = dot(n, h + i * n, y)
+        yhy = dot(n, y, hy)
     # BFGS soon mends an H that is too large, but not one that is too small: scale that one up.
     # After the first step this pays only where a step that is too long is cheap to mend; and for a
     # log-likelihood, only once a long climb has shown that the start was far out.

@@ -1,3 +1,0 @@
-from akaike._inference.likelihood import Likelihood
-
-def whiten(likelihood: Likelihood, names: list[str]) -> tuple[list[list[float]], list[bool]]: ...

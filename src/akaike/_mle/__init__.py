@@ -1,0 +1,1 @@
+"""Maximum likelihood for a log-likelihood that the user writes."""

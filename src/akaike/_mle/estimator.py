@@ -1,0 +1,133 @@
+"""The user's log-likelihood as a model, with what inference needs of it."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from akaike._estimator import Estimator, Params
+from akaike._inference.covariance import Covariance
+from akaike._inference.information import observed_covariance, without_kinks
+from akaike._mle.search import Search
+from akaike._optimizer.callables import Ending, Named
+from akaike._result import Fit
+
+# Where estimates are more collinear than this, a ridge could pass for curvature, so the Hessian
+# that the climb measured is left for a more searching measurement.
+_LEAST_UNEXPLAINED = 0.02
+
+
+class UserLikelihood(Estimator):
+    """The user's functions of named parameters, which hold their own data."""
+
+    def __init__(self, name: str, functions: Named, ranges: dict[str, tuple[float, float]]) -> None:
+        self.name = name
+        self.param_names = tuple(ranges)
+        self._functions = functions
+        self._ranges = ranges
+        self._restart: Params = {}  # where a refit starts if its own guess will not do
+        self._stand_ins: dict[str, float] = {}  # for estimates that are infinite
+        self._ending: Ending
+
+    def _finite(self, params: Params) -> Params:
+        """No further out than the stand-ins, past which the user's formula may be all rounding."""
+        far = {name: x for name, x in self._stand_ins.items() if params.get(name, 0) / x > 1}
+        return {**params, **far}
+
+    def _point(self, params: Params) -> np.ndarray:
+        if self._stand_ins:
+            params = self._finite(params)
+        return np.array([params[name] for name in self.param_names], float)
+
+    # Fitting
+
+    def _search(self, start: np.ndarray, fixed: Params) -> Ending:
+        ranges = {**self._ranges, **{name: (value, value) for name, value in fixed.items()}}
+        with np.errstate(all="ignore"):
+            return Search(self._functions, ranges).run(start, self.name)
+
+    def maximum(self, start: Params, fixed: Params) -> Fit:
+        """The fit, whose ending this estimator keeps for inference."""
+        self._ending = end = self._search(self._point(start), fixed)
+        params = dict(zip(self.param_names, end.x.tolist(), strict=True))
+        self._restart = params.copy()
+        status = "ok"
+        if name := end.runaway:
+            self._stand_ins[name], self._restart[name] = params[name], start[name]
+            params[name], status = math.copysign(math.inf, params[name]), "boundary"
+        for (name, value), held in zip(params.items(), end.held, strict=True):
+            low, high = self._ranges[name]
+            if (held or value in (low, high)) and name not in fixed and name != end.runaway:
+                # Where ℓ is not finite on the bound itself, the estimate is the limit.
+                self._ranges[name] = (value, high) if value - low < high - value else (low, value)
+                status = "boundary"
+        return Fit(
+            self, None, params, fixed, end.value, self._functions.n_terms or math.nan, status
+        )
+
+    def refit(self, sample: Any, fixed: Params, start: Params) -> Fit:
+        nearer = {name: self._restart[name] for name in self._stand_ins}
+        fixed = self._finite(fixed)
+        x = self._point({**start, **nearer, **fixed}).clip(
+            *zip(*self._ranges.values(), strict=True)
+        )
+        if self.loglik(sample, dict(zip(self.param_names, x, strict=True))) == -math.inf:
+            x = self._point({**self._restart, **fixed})
+        end = self._search(x, fixed)
+        params = dict(zip(self.param_names, end.x.tolist(), strict=True))
+        return Fit(self, None, params, fixed, end.value, math.nan)
+
+    def build(self, params: Params) -> None:
+        return None
+
+    # The likelihood around the fit
+
+    def loglik(self, sample: Any, params: Params) -> float:
+        with np.errstate(all="ignore"):
+            value = self._functions.total(self._point(params))
+        return value if math.isfinite(value) else -math.inf
+
+    def score(self, sample: Any, params: Params) -> Params | None:
+        if self._functions.grad is None:
+            return None
+        with np.errstate(all="ignore"):
+            score = self._functions.score(self._point(params))
+        return dict(zip(self.param_names, score.tolist(), strict=True))
+
+    def terms(self, sample: Any, params: Params) -> np.ndarray | None:
+        if not self._functions.n_terms:
+            return None
+        with np.errstate(all="ignore"):
+            return self._functions.terms(self._point(params))
+
+    def limits(self, sample: Any, name: str) -> tuple[float, float]:
+        return self._ranges[name]
+
+    def rough_stderr(self, sample: Any, params: Params) -> Params:
+        errors = np.sqrt(np.abs(self._ending.inv_hessian.diagonal())).tolist()
+        return {
+            name: error if 0 < error < math.inf else 1.0
+            for name, error in zip(self.param_names, errors, strict=True)
+        }
+
+    def known_cov(self, fit: Fit, sample: Any) -> Covariance | None:
+        end, k = self._ending, len(self.param_names)
+        # Only a laboured climb can have met noise, or kinks, whose curvature depends on the step.
+        if end.stop == "converged" and end.n_evals <= (k + 2) * (end.n_iter + 1.5 * k + 3):
+            return self._measured_cov(fit)
+        likelihood = fit._likelihood("the covariance")
+        return without_kinks(likelihood, observed_covariance(likelihood))
+
+    def _measured_cov(self, fit: Fit) -> Covariance | None:
+        """From the Hessian that confirmed the maximum, if that is good enough."""
+        if fit.status != "ok" or any(self._ending.held):
+            return None
+        try:
+            factor = np.linalg.cholesky(self._ending.inv_hessian).tolist()
+        except np.linalg.LinAlgError:
+            return None
+        covariance = Covariance(factor)
+        for i, stderr in enumerate(covariance.stderr):
+            if not (factor[i][i] / stderr) ** 2 > _LEAST_UNEXPLAINED:
+                return None
+        return covariance

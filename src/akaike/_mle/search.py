@@ -1,0 +1,159 @@
+"""The search for a maximum: a climb, and what is tried where that alone finds none."""
+
+import math
+
+import numpy as np
+
+from akaike._errors import FitError
+from akaike._optimizer.callables import Ending, Named, climb
+from akaike._optimizer.maximize import MESSAGES
+
+_NUDGES = 3
+_RIDGE_TRIALS = 12
+_LIMIT_TRIALS = 4
+_MAXIMA = ("converged", "ridge")
+# How much of ℓ may be left to gain where a finite value stands in for an infinite parameter: as
+# little as the first, unless the rounding of the user's formula allows only the second.
+_LIMIT_WANTED, _LIMIT_ACCEPTED = 1e-6, 1e-2
+
+
+class Search:
+    """A log-likelihood within the ranges of its parameters. Equal ends fix one."""
+
+    def __init__(self, functions: Named, ranges: dict[str, tuple[float, float]]) -> None:
+        self._functions, self._ranges, self._names = functions, ranges, list(ranges)
+        self._lower, self._upper = map(np.array, zip(*ranges.values(), strict=True))
+
+    def _holding(self, name: str, value: float) -> "Search":
+        return Search(self._functions, {**self._ranges, name: (value, value)})
+
+    def _climb(self, start: np.ndarray) -> Ending:
+        functions = self._functions
+        grad = None if functions.grad is None else functions.score
+        hess = None if functions.hess is None else functions.hessian
+        return climb(functions, grad, hess, start, self._lower, self._upper, is_loglik=True)
+
+    def _leave_saddle(self, end: Ending) -> Ending:
+        """A symmetric start, such as equal means in a mixture, leads to a saddle: step off it."""
+        for _ in range(_NUDGES):
+            if end.stop != "not_a_maximum":
+                break
+            nudge = 0.1 * np.sqrt(end.inv_hessian.diagonal()) * np.cos(range(len(end.x)))
+            other = self._climb(end.x + nudge)
+            if not other.value > end.value:
+                break
+            end = other
+        return end
+
+    def _find_ridge(self, start: np.ndarray, end: Ending) -> Ending | None:
+        """A maximum with one parameter held at its start, if holding it elsewhere is no better."""
+        tolerance = 1e-9 + 1e-13 * abs(end.value)
+        for i, name in list(enumerate(self._names))[: -_RIDGE_TRIALS - 1 : -1]:
+            if start[i] == end.x[i]:
+                continue
+            first = self._holding(name, start[i])._climb(start)
+            if first.stop in _MAXIMA and first.value > end.value - tolerance:
+                second = self._holding(name, end.x[i])._climb(end.x)
+                if second.stop in _MAXIMA and abs(second.value - first.value) < tolerance:
+                    first.stop, first.held[i] = "ridge", 0.0
+                    return first
+        return None
+
+    def _ran_away(self, start: np.ndarray, end: Ending) -> bool:
+        """Whether ℓ merely levels off, so that its top is a flat or a bump of rounding errors."""
+        total = self._functions.total
+        if end.stop == "ridge" and end.n_iter and not any(end.held):
+            beyond = (2 * end.x - start).clip(self._lower, self._upper)
+            if total(beyond) > end.value - 1e-9 > total(start) + 1e-6:
+                return True
+        for i, (first, last) in enumerate(zip(start.tolist(), end.x.tolist(), strict=True)):
+            if first and last / first > 1e4 and not end.held[i]:
+                x, drops = end.x.copy(), []
+                for x[i] in (last / 30, first):
+                    drops.append(end.value - total(x))
+                if drops[0] < 0.1 and drops[1] > 10 * abs(drops[0]) + 0.01:
+                    return True
+        return False
+
+    def _find_limit(self, start: np.ndarray, end: Ending) -> Ending | None:
+        """The maximum with one parameter at infinity, as df is for data with light tails."""
+        growth = np.nan_to_num(end.x / start, posinf=0)
+        for i in np.argsort(-growth)[:_LIMIT_TRIALS].tolist():
+            # A climb can run out to where ℓ is all rounding, and stall on its way back.
+            if growth[i] >= 30 or (end.stop == "no_progress" and start[i]):
+                limit = self._approach_limit(start, i)
+                if limit and (growth[i] >= 30 or limit.value > end.value):
+                    return limit
+        return None
+
+    def _approach_limit(self, start: np.ndarray, i: int) -> Ending | None:
+        """Refit with parameter i at ever greater multiples of its start, if that has a limit.
+
+        Each tenfold step must gain a like share of the one before, while the other estimates
+        settle. Under separation, the gains vanish all at once and the coefficients grow together.
+        """
+        name = self._names[i]
+        if math.isfinite(self._ranges[name][bool(start[i] > 0)]):
+            return None
+        x, last, gain, limit = start, None, math.inf, None
+        for power in range(1, 16):
+            now = self._holding(name, start[i] * 10.0**power)._climb(x)
+            if now.stop != "converged":
+                break
+            if last is not None:
+                before, gain = gain, now.value - last.value
+                moves = np.abs(now.x - last.x) / np.sqrt(now.inv_hessian.diagonal())
+                moves[i] = 0
+                if 0.005 * before < gain < min(before / 3, _LIMIT_ACCEPTED) and moves.max() < 0.1:
+                    limit, now.stop, now.runaway = now, "levels_off", name
+                elif limit or gain <= 0:
+                    break
+                if gain < _LIMIT_WANTED:
+                    break
+            x, last = now.x, now
+        return limit
+
+    def _resume(self, end: Ending) -> Ending | None:
+        """Climb afresh from a stall: noise or steps measured elsewhere may be to blame."""
+        if end.stop != "no_progress":
+            return None
+        other = self._climb(end.x)
+        other.n_evals += end.n_evals
+        return other if other.stop == "converged" and abs(other.value - end.value) < 1e-3 else None
+
+    def run(self, start: np.ndarray, model: str) -> Ending:
+        """A maximum, or an error."""
+        end = self._climb(start)
+        if end.stop == "bad_start":
+            raise _bad_start(self._functions, start, end.value)
+        end = self._leave_saddle(end)
+        if end.stop in _MAXIMA and self._ran_away(start, end):
+            end.stop = "levels_off"
+        # Flat at the start is a plateau; flat after a climb is a ridge of equally good estimates.
+        if end.stop == "converged" or (
+            end.stop == "ridge" and (end.n_iter or (self._lower == self._upper).any())
+        ):
+            return end
+        if found := self._find_limit(start, end) or self._find_ridge(start, end):
+            return found
+        if (found := self._resume(end)) and not self._ran_away(start, found):
+            return found
+        last = ", ".join(map("{}={:.6g}".format, self._names, end.x))
+        raise FitError(
+            f"cannot fit {model}: {MESSAGES[end.stop]}. The search ended at {last}, with "
+            f"log-likelihood {end.value:.10g}; if a parameter is running away, give it bounds"
+        )
+
+
+def _bad_start(functions: Named, x: np.ndarray, value: float) -> ValueError:
+    if math.isfinite(value):
+        return ValueError("the gradient of loglik is not finite at start; choose another start")
+    where = ""
+    if functions.n_terms:
+        terms = functions.terms(x)
+        index = np.argmin(np.isfinite(terms))
+        where = f" (term {index} is {terms[index]})"
+    return ValueError(
+        f"the log-likelihood is not finite at start: it is {value}{where}; start where every "
+        "observation is possible, and leave out missing data"
+    )
