@@ -133,6 +133,17 @@ def test_weights_are_frequencies():
     np.testing.assert_allclose(weighted, repeated.transform(X), atol=1e-7)
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_mostly_zero_column_with_gaps(weighted):
+    x, weights = AWKWARD[:, 2].copy(), np.arange(2930) % 3 if weighted else None
+    x[::10] = np.nan
+    t = PowerTransformer().fit(np.c_[x, 0 * x], sample_weight=weights)
+    f = akaike.fit(x, "yeojohnson", weights=weights, nan_policy="omit")
+    assert t.best_lambdas_ == pytest.approx([f.params["lmbda"], 1], rel=1e-8)
+    Z = t.transform(np.c_[x, x])[:, 0].repeat(1 if weights is None else weights)
+    assert (np.nanmean(Z), np.nanstd(Z)) == pytest.approx((0, 1))
+
+
 def test_in_place():
     X, t = POSITIVE.copy(), PowerTransformer("box-cox", copy=False)
     t.fit(X)

@@ -170,12 +170,12 @@ CASES += [
     for n in (10, 1_000, LONGEST.get(name, 1_000_000))
 ]
 CASES += [
-    Case(f"{name}, {data}, n=100000", partial(SWEEP[name], 100_000, data), quick=False)
-    for name, kinds in {
-        "fit boxcox": ("lognormal", "uniform", "offset"),
-        "fit yeojohnson": ("gamma", "wide, both signs", "mostly zero"),
-        "aic_profile": ("lognormal", "uniform", "wide"),
-    }.items()
+    Case(f"{name}, {data}, n=100000", partial(SWEEP[name], 100_000, data), target, quick=False)
+    for name, target, kinds in (
+        ("fit boxcox", {"scipy": 200, "coreforecast": 30}, ("lognormal", "uniform", "offset")),
+        ("fit yeojohnson", 100, ("gamma", "wide", "wide, both signs", "mostly zero")),
+        ("aic_profile", 20, ("lognormal", "uniform", "wide")),
+    )
     for data in kinds
 ]
 CASES += [

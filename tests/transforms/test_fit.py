@@ -155,6 +155,21 @@ def test_weights_are_frequencies(name):
     assert weighted.stderr == pytest.approx(repeated.stderr, rel=1e-5)
 
 
+@pytest.mark.parametrize("share", [0.02, 0.3, 0.49, 0.55])
+@pytest.mark.parametrize("shift", [0, 300])
+def test_many_zeros_count_as_they_do_one_by_one(share, shift):
+    rng = np.random.default_rng(0)
+    y = (rng.gamma(9, 50, 5000) - shift).round(-1) * (rng.random(5000) < share)
+    weights = rng.integers(0, 4, 5000)
+    f = akaike.fit(y, "yeojohnson", weights=weights)
+    with mp.workdps(40):
+        left, peak, right = (
+            exact.loglik("yeojohnson", y.repeat(weights), f.params["lmbda"] + step)
+            for step in (-1e-5, 0, 1e-5)
+        )
+    assert left < peak > right and f.loglik == pytest.approx(float(peak), rel=1e-12)
+
+
 @pytest.mark.parametrize("shape", [(5, 1), (0.3, 8), (3, 3)])
 def test_long_data_whose_series_is_sized_by_a_guess(shape):
     y = np.random.default_rng(0).beta(*shape, 5000)

@@ -53,6 +53,27 @@ def test_forward_and_inverse_are_right_to_what_conditioning_allows(kind, center,
                 assert abs(t.inverse(float(z)) - y) <= allowed + 2e-323, y
 
 
+@both_kinds
+@pytest.mark.parametrize("lmbda", [0, 0.3, -0.85, 2, 93.6])
+@pytest.mark.parametrize("center", [None, 1999.5, 1e-25, 1e25])
+def test_a_rare_value_is_found_in_a_long_ordinary_run(transform, lmbda, center):
+    t, ordinary = transform(lmbda, center), (center or 1.0) * np.linspace(1, 1.01, 300)
+    rare = [np.nan, np.inf, -np.inf, 0, -1, 3e-310, 1e-200, 1e-30, 1e30, 1e200, 1.7e308, -1e300]
+    for convert in (t._images, lambda z: t.inverse(z, out_of_range="nan")):
+        for value in rare:
+            long = convert(np.r_[ordinary, value, ordinary])
+            np.testing.assert_array_equal(
+                long[299:302], convert([ordinary[-1], value, ordinary[0]])
+            )
+        ordinary = t._images(ordinary)
+
+
+def test_a_long_float32_output_that_overflows_is_refused():
+    y = np.r_[np.ones(500), 1e20].astype("f4")
+    with pytest.raises(ValueError, match=r"overflows float32 where y\[500\]"):
+        BoxCox(2)(y, out=np.empty_like(y))
+
+
 def test_values_at_the_edge_of_overflow_and_of_zero_power():
     assert BoxCox(93.6)(2000.0) == pytest.approx(1.01188636851342e307, rel=1e-13)
     assert BoxCox(93.6).inverse(1.01188636851342e307) == pytest.approx(2000, rel=1e-14)

@@ -6,13 +6,14 @@ from cpython.pycapsule cimport PyCapsule_New
 from libc cimport math
 
 from akaike._kernels.elementary cimport (
-    LN2_HIGH, LN2_LOW, ROUNDER, atanh_series, exp_reduced, expm1_series, octave, product_error,
+    LN2_HIGH, LN2_LOW, ROUNDER, atanh_series, expm1_series, log_ratio, octave, product_error, vexp,
+    vlog1p,
 )
 from akaike._kernels.power_extremes cimport forward_extreme, inverse_extreme
 from akaike._kernels.power_plan cimport MAX_RUNGS, MAX_TERMS, Ladder, Logs, Plan, Table, log_gap
 from akaike._kernels.simd cimport (
-    FUSED, LANES, all_of, any_of, bits_add, bits_left, bits_sub, least, load, load_some, load_weights,
-    mask, splat, store, store_some, total, vabs, vec, vfma, vmax, vmin, where,
+    FUSED, LANES, all_of, any_of, bits_add, bits_left, bits_sub, least, load, load_some,
+    load_weights, mask, splat, store, store_some, total, vabs, vec, vfma, vmax, vmin, where,
 )
 from akaike._kernels.stream cimport BLOCK, Block, Kernel, register
 
@@ -20,6 +21,7 @@ from akaike._kernels.stream cimport BLOCK, Block, Kernel, register
 # short loops, over a run of values that stays in the first cache.
 cdef enum:
     RUN = 256
+    SLACK = 8   # the room that `aligned` needs
 
 # What the loops hand on. The log is k ln 2 + `rest`, and the exp is 2ʲ exp of the `rest` left then.
 cdef struct Stages:
@@ -28,6 +30,11 @@ cdef struct Stages:
     double rounded[RUN]     # ROUNDER + j
 
 ctypedef int (*Extreme)(const Plan* plan, double given, double* result) noexcept nogil
+
+
+cdef inline double* aligned(double* room) noexcept nogil:
+    """The next cache line. A vector that lies across two takes twice as long to move."""
+    return <double*>((<size_t>room + 63) & ~<size_t>63)
 
 
 cdef inline vec split_log(vec m, vec center, bint two_sided, vec* k) noexcept nogil:
@@ -47,10 +54,10 @@ cdef inline vec twice_atanh(vec s) noexcept nogil:
 
 
 cdef inline mask is_extreme(vec m, vec center, bint two_sided) noexcept nogil:
-    """Where `split_log` does not hold. NaN passes through its two-sided arithmetic only."""
+    """Where `split_log` does not hold."""
     if two_sided:
         return (m > 1e307) | (center > 1e307)
-    return ~(m >= 1e-307) | (m > 1e307) | (center < 1e-290) | (center > 1e307)
+    return (m < 1e-307) | (m > 1e307) | (center < 1e-290) | (center > 1e307)
 
 
 cdef inline vec exact_fma(vec x, vec y, vec z) noexcept nogil:
@@ -132,7 +139,8 @@ cdef inline int forward_run(
     const double* x, double* out, Py_ssize_t n, const Plan* given, double safe, bint two_sided
 ) noexcept nogil:
     cdef Plan plan = given[0]
-    cdef Stages stages
+    cdef double room[3 * RUN + SLACK]
+    cdef Stages* stages = <Stages*>aligned(room)
     cdef vec y, k, rest, center, power, inv_power, rounded, minus_j, squares = splat(0.0)
     cdef mask upper
     cdef Py_ssize_t i = 0
@@ -157,8 +165,8 @@ cdef inline int forward_run(
         squares = vfma(minus_j, minus_j, squares)
         i += LANES
     if all_of(squares < safe):
-        return forward_exp(x, out, n, given, &stages, two_sided, False)
-    return forward_exp(x, out, n, given, &stages, two_sided, True)
+        return forward_exp(x, out, n, given, stages, two_sided, False)
+    return forward_exp(x, out, n, given, stages, two_sided, True)
 
 
 cdef inline int inverse_exp(
@@ -201,7 +209,8 @@ cdef inline int inverse_run(
 ) noexcept nogil:
     """m = (offset + center) (1 + q)^(1 / power) − offset, with q = power (z − shift) / gain."""
     cdef Plan plan = given[0]
-    cdef Stages stages
+    cdef double room[3 * RUN + SLACK]
+    cdef Stages* stages = <Stages*>aligned(room)
     cdef vec z, q, k, rest, power, inv_power, rounded, minus_j, r, scale, squares = splat(0.0)
     cdef mask upper
     cdef Py_ssize_t i = 0
@@ -233,8 +242,35 @@ cdef inline int inverse_run(
         squares = vfma(minus_j, minus_j, squares)
         i += LANES
     if all_of(squares < safe):
-        return inverse_exp(x, out, n, given, &stages, two_sided, False)
-    return inverse_exp(x, out, n, given, &stages, two_sided, True)
+        return inverse_exp(x, out, n, given, stages, two_sided, False)
+    return inverse_exp(x, out, n, given, stages, two_sided, True)
+
+
+cdef inline int map_logarithm(
+    const double* x, double* out, Py_ssize_t n, const Plan* given, bint backward
+) noexcept nogil:
+    """Box-Cox at λ = 0, the commonest power, needs only half of the work."""
+    cdef Plan plan = given[0]
+    cdef Extreme extreme = inverse_extreme if backward else forward_extreme
+    cdef vec value, u, result
+    cdef mask plain
+    cdef int flags = 0
+    cdef Py_ssize_t i = 0
+    while i < n:
+        value = load_some(x + i, n - i, plan.upper.shift if backward else 1.0)
+        if backward:
+            u = (value - plan.upper.shift) * plan.upper.inv_gain
+            result = vexp(u) * plan.upper.center
+            plain = (vabs(u) < 700.0) & (result <= plan.ceiling)
+        else:
+            result = vfma(log_ratio(value, plan.upper.center), plan.upper.gain, plan.upper.shift)
+            plain = vabs(result) <= plan.ceiling
+        if all_of(plain):
+            store_some(out + i, n - i, result)
+        else:
+            flags |= finish(extreme, given, value, result, ~plain, out + i, n - i)
+        i += LANES
+    return flags
 
 
 ctypedef int (*Run)(const double*, double*, Py_ssize_t, const Plan*, double, bint) noexcept nogil
@@ -268,44 +304,36 @@ cdef inline int map_runs(
     return flags
 
 
+cdef inline bint is_log(const Plan* plan) noexcept nogil:
+    return plan.lmbda == 0 and not plan.offset
+
+
 cdef int forward(const double* x, double* out, Py_ssize_t n, const double* plan) noexcept nogil:
+    if is_log(<const Plan*>plan):
+        return map_logarithm(x, out, n, <const Plan*>plan, False)
     return map_runs(forward_run, x, out, n, <const Plan*>plan)
 
 
 cdef int inverse(const double* x, double* out, Py_ssize_t n, const double* plan) noexcept nogil:
+    if is_log(<const Plan*>plan):
+        return map_logarithm(x, out, n, <const Plan*>plan, True)
     return map_runs(inverse_run, x, out, n, <const Plan*>plan)
 
 
-cdef void mend_logs(double offset, double* values, const double* centers) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(LANES):
-        values[i] = log_gap(offset, values[i], centers[i]) if values[i] + offset > 0 else math.NAN
-
-
-cdef inline vec whole_log(vec m, vec center, bint two_sided) noexcept nogil:
-    """u; NaN outside the domain."""
-    cdef double values[16]
-    cdef double centers[16]
-    cdef vec k
-    cdef vec u = twice_atanh(split_log(m, center, two_sided, &k))
-    cdef mask rare = is_extreme(m, center, two_sided)
-    u = vfma(k, math.M_LN2, u)
-    if not any_of(rare):
-        return u
-    store(values, m)
-    store(centers, center)
-    mend_logs(two_sided, values, centers)
-    return where(rare, load(values), u)
+cdef inline vec log_steps(vec m, double center, bint close) noexcept nogil:
+    """Yeo-Johnson's u. `close` promises that 1 + m is not far below 1 + center."""
+    if close:
+        return vlog1p((m - center) * (1.0 / (1.0 + center)))
+    return log_ratio(m + 1.0, center + 1.0)
 
 
 cdef inline vec log_gaps(vec y, double center, double at_zero, bint two_sided) noexcept nogil:
     """`log_gap` from the centre; `at_zero` is its value for y = 0."""
     if not two_sided:
-        return whole_log(y, splat(center), False)
-    cdef double sign = math.copysign(1.0, center)
-    cdef mask near = y * sign >= 0.0
-    cdef vec u = whole_log(vabs(y), where(near, math.fabs(center), 0.0), True) * sign
-    return where(near, u, at_zero - u)
+        return log_ratio(y, center)
+    cdef double sign = math.copysign(1.0, center), size = math.fabs(center)
+    cdef vec u = log_steps(vabs(y), size, size < 3.0) * sign
+    return where(y * sign >= 0.0, u, 2.0 * at_zero - u)
 
 
 cdef inline double sum_logs(const Block* block, double center, bint two_sided) noexcept nogil:
@@ -349,6 +377,29 @@ cdef void smallest(const Block* block, const double* consts, double* out) noexce
     out[0] = least(found)
 
 
+cdef Py_ssize_t sift(
+    const double* x, const double* w, Py_ssize_t n, double* values, double* weights, double* zeros
+) noexcept nogil:
+    cdef vec weight = splat(0.0)
+    cdef mask is_zero
+    cdef Py_ssize_t j, i = 0, count = 0
+    while i < n:
+        is_zero = load_some(x + i, n - i, 0.0) == 0.0
+        weight = weight + where(is_zero, load_weights(w, i, n), 0.0)
+        if not all_of(is_zero):
+            for j in range(i, min(i + LANES, n)):
+                values[count] = x[j]
+                if w:
+                    weights[count] = w[j]
+                count += (math.fabs(x[j]) > 0) & (not w or w[j] > 0)
+        i += LANES
+    if not w:
+        for j in range(count):
+            weights[j] = 1.0
+    zeros[0] += total(weight)
+    return count
+
+
 include "power_sums.pxi"
 
 cdef Kernel LOGS = Kernel("power.logs", logs, sizeof(Plan) // 8, 1, 0, 0.35)
@@ -361,5 +412,7 @@ register(&SMALLEST)
 register(&MOMENTS)
 register(&POWERS)
 register(&LADDER)
-cdef Table table = Table(forward, inverse, log_slopes, &LOGS, &SMALLEST, &MOMENTS, &POWERS, &LADDER)
+cdef Table table = Table(
+    forward, inverse, log_slopes, sift, &LOGS, &SMALLEST, &MOMENTS, &POWERS, &LADDER
+)
 TABLE = PyCapsule_New(&table, NULL, NULL)

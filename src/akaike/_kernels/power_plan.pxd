@@ -54,8 +54,13 @@ cdef struct Ladder:
 cdef struct Table:
     BlockMap forward        # Plan
     BlockMap inverse        # Plan
-    BlockMap log_slopes     # Plan → log dz/dy, which is NaN outside the domain
-    const Kernel* logs      # Plan → Σ log_gap(y, center); NaN if a value is outside the domain
+    BlockMap log_slopes     # Plan → log dz/dy, not finite outside the domain
+    # Copies the values and weights that are not zero or NaN, and returns their number. Adds the
+    # weight of the zeros to the last argument. The weights given may be NULL.
+    Py_ssize_t (*sift)(
+        const double*, const double*, Py_ssize_t n, double*, double*, double*
+    ) noexcept nogil
+    const Kernel* logs      # Plan → Σ log_gap(y, center), which is not finite for bad data
     const Kernel* smallest  # the least |y| that is not zero
     const Kernel* moments   # Logs → Σ wᵏ, k = 0 … terms
     const Kernel* powers    # Logs → Σ w, Σ E, Σ E², Σ D, Σ E D; E = expm1(θ w) / θ, D = ∂E/∂θ

@@ -2,11 +2,11 @@
 
 
 cdef inline double fill_logs(
-    const Block* block, const Logs* given, double* w, bint two_sided, bint sifted
+    const Block* block, const Logs* given, double* w, bint two_sided, bint close, bint sifted
 ) noexcept nogil:
     """Writes w, which is zero off the side and in the padding. Returns the side's weight."""
     cdef Logs side = given[0]
-    cdef vec m, count = splat(0.0)
+    cdef vec m, u, count = splat(0.0)
     cdef mask inside
     cdef const double* x = block.x
     cdef Py_ssize_t i = 0, n = block.n
@@ -17,23 +17,26 @@ cdef inline double fill_logs(
             inside = m >= side.least
             m = where(inside, m, side.center)
             count = count + where(inside, load_weights(block.w, i, n), 0.0)
-        store(w + i, whole_log(m, splat(side.center), two_sided) * side.inv_unit)
+        u = log_steps(m, side.center, close) if two_sided else log_ratio(m, side.center)
+        store(w + i, u * side.inv_unit)
         i += LANES
     return total(count) if sifted else n
 
 
 cdef double standard_logs(const Block* block, const Logs* side, double* w) noexcept nogil:
+    cdef bint close = side.center < 3.0 or side.inv_unit > 2.0
     if block.w or side.least > -math.INFINITY:
-        return fill_logs(block, side, w, side.offset != 0, True)
+        return fill_logs(block, side, w, side.offset != 0, close, True)
     if side.offset:
-        return fill_logs(block, side, w, True, False)
-    return fill_logs(block, side, w, False, False)
+        return fill_logs(block, side, w, True, close, False)
+    return fill_logs(block, side, w, False, False, False)
 
 
 cdef void moments(const Block* block, const double* consts, double* out) noexcept nogil:
     cdef const Logs* side = <const Logs*>consts
-    cdef double standard[BLOCK]
-    cdef double reached[BLOCK]  # the weight times the highest power so far
+    cdef double room[2 * BLOCK + SLACK]
+    cdef double* standard = aligned(room)
+    cdef double* reached = standard + BLOCK  # the weight times the highest power so far
     cdef vec w, square, low, high, first, second, third, fourth
     cdef Py_ssize_t i = 0, n = block.n
     cdef int k, terms = <int>side.detail
@@ -62,7 +65,8 @@ cdef void moments(const Block* block, const double* consts, double* out) noexcep
 cdef void powers(const Block* block, const double* consts, double* out) noexcept nogil:
     """θ is not zero, and θ w is never large enough for E² to overflow."""
     cdef const Logs* side = <const Logs*>consts
-    cdef double standard[BLOCK]
+    cdef double room[BLOCK + SLACK]
+    cdef double* standard = aligned(room)
     cdef double theta = side.detail, inv_theta = 1.0 / theta
     cdef vec w, x, rounded, j, r, series, scale, e, d, weight, weighted
     cdef vec sum_w = splat(0.0), sum_e = sum_w, sum_ee = sum_w, sum_d = sum_w, sum_ed = sum_w
@@ -91,55 +95,69 @@ cdef void powers(const Block* block, const double* consts, double* out) noexcept
     out[3], out[4] = total(sum_d), total(sum_ed)
 
 
-cdef inline void climb_rung(
-    const double* factors, double* reached, const Block* block, bint weighted, double* out
+cdef inline void climb_rungs(
+    const double* factors, double* reached, const Block* block, bint pair, bint weighted,
+    double* out,
 ) noexcept nogil:
-    cdef vec e, other, first = splat(0.0), second = first, third = first, fourth = first
+    """Two rungs at a time, if `pair`, which halves the loads and stores."""
+    cdef vec factor, grown, e, term
+    cdef vec first = splat(0.0), second = first, third = first, fourth = first
     cdef Py_ssize_t i = 0, n = block.n
-    while not weighted and i + LANES < n:  # two vectors at a time, to hide the additions' delay
-        e = load(reached + i) * load(factors + i)
-        other = load(reached + i + LANES) * load(factors + i + LANES)
-        store(reached + i, e)
-        store(reached + i + LANES, other)
-        e, other = e - 1.0, other - 1.0
-        first, second = first + e, vfma(e, e, second)
-        third, fourth = third + other, vfma(other, other, fourth)
-        i += 2 * LANES
     while i < n:
-        e = load(reached + i) * load(factors + i)
-        store(reached + i, e)
-        e = e - 1.0
-        other = e * load_some(block.w + i, n - i, 0.0) if weighted else e
-        first, second = first + other, vfma(other, e, second)
+        factor = load(factors + i)
+        grown = load(reached + i) * factor
+        e = term = grown - 1.0
+        if weighted:
+            term = e * load_some(block.w + i, n - i, 0.0)
+        first, second = first + term, vfma(term, e, second)
+        if pair:
+            grown = grown * factor
+            e = grown - 1.0
+            third, fourth = third + e, vfma(e, e, fourth)
+        store(reached + i, grown)
         i += LANES
-    out[0], out[1] = total(first + third), total(second + fourth)
+    out[0], out[1] = total(first), total(second)
+    if pair:
+        out[2], out[3] = total(third), total(fourth)
+
+
+cdef inline bint are_even(const double* thetas, int n, double theta, double step) noexcept nogil:
+    """Whether n steps from θ reach these values, as nearly as a grid's rounding allows."""
+    cdef int k
+    for k in range(n):
+        theta += step
+        if not math.fabs(theta - thetas[k]) <= 1e-14 * math.fabs(theta) + 1e-13 * math.fabs(step):
+            return False
+    return True
 
 
 cdef void ladder(const Block* block, const double* consts, double* out) noexcept nogil:
     """Each exp(θ w) is the last one times a factor, which even steps share. |θ w| is under 300."""
     cdef const Ladder* given = <const Ladder*>consts
-    cdef double standard[BLOCK]
-    cdef double factors[BLOCK]
-    cdef double reached[BLOCK]
-    cdef double theta = 0.0, step = math.NAN, wanted, slack
-    cdef vec scale, rest
+    cdef const double* thetas = &given.thetas[0]
+    cdef double room[3 * BLOCK + SLACK]
+    cdef double* standard = aligned(room)
+    cdef double* factors = standard + BLOCK
+    cdef double* reached = factors + BLOCK
+    cdef double theta = 0.0, step = math.NAN
     cdef Py_ssize_t i = 0
-    cdef int k, n_rungs = <int>given.logs.detail
+    cdef int count, k = 0, n_rungs = <int>given.logs.detail
     standard_logs(block, &given.logs, standard)
     while i < block.n:
         store(reached + i, splat(1.0))
         i += LANES
-    for k in range(n_rungs):
-        wanted = given.thetas[k]
-        # The steps of a grid are even only to its rounding.
-        slack = 1e-14 * math.fabs(wanted) + 1e-13 * math.fabs(step)
-        if not math.fabs(theta + step - wanted) <= slack:
-            step, i = wanted - theta, 0
+    while k < n_rungs:
+        if not are_even(thetas + k, 1, theta, step):
+            step, i = thetas[k] - theta, 0
             while i < block.n:
-                rest = exp_reduced(load(standard + i) * step, &scale)
-                store(factors + i, vfma(scale, rest, scale))
+                store(factors + i, vexp(load(standard + i) * step))
                 i += LANES
-        theta += step
-        climb_rung(factors, reached, block, block.w != NULL, out + 2 * k)
+        if not block.w and k + 1 < n_rungs and are_even(thetas + k, 2, theta, step):
+            count = 2
+            climb_rungs(factors, reached, block, True, False, out + 2 * k)
+        else:
+            count = 1
+            climb_rungs(factors, reached, block, False, block.w != NULL, out + 2 * k)
+        theta, k = theta + count * step, k + count
     for k in range(2 * n_rungs, 2 * MAX_RUNGS):
         out[k] = 0.0

@@ -4,7 +4,7 @@ from libc cimport math
 from libc.float cimport DBL_EPSILON, DBL_MAX, FLT_EPSILON, FLT_MAX
 from libc.math cimport INFINITY, NAN, fabs
 from libc.stdlib cimport free, malloc
-from libc.string cimport memmove, memset
+from libc.string cimport memmove
 from libcpp.algorithm cimport lower_bound
 from libcpp.vector cimport vector
 
@@ -14,7 +14,7 @@ from akaike._kernels.stream cimport BLOCK, Block, Data, Kernel, contiguous, read
 from akaike._models.fitter cimport NOT_REACHED, OK, OUT_OF_MEMORY
 from akaike._models.power_fit cimport NOT_POSITIVE, choose_center
 from akaike._models.power_likelihood cimport (
-    BY_EITHER, Likelihood, Spread, find_lambda, measure, moments_about, open_likelihood,
+    BY_EITHER, Likelihood, Spread, find_lambda, measure, moments_about, open_likelihood, pool_zeros,
 )
 from akaike._models.sample cimport Summary, summarize
 from akaike._models.transform cimport BOX_COX, forward, forward_one, inverse, prepare, standardize
@@ -133,25 +133,6 @@ cdef Py_ssize_t gather(const Data* source, double* values, double* weights) noex
     return count
 
 
-cdef inline bint may_be_sparse(const Summary* summary) noexcept nogil:
-    """True at least where zero is an end of the range, and three quarters of the values."""
-    return (summary.low == 0 or summary.high == 0) and 1.7 * fabs(summary.mean) < summary.sd
-
-
-cdef void pool_zeros(Data* data, double* values) noexcept nogil:
-    """Turns many zeros into one with a weight, in place. Such a column's λ takes several passes."""
-    cdef Py_ssize_t i, count = 0, n = data.n
-    for i in range(n):
-        values[count] = values[i]
-        count += values[i] != 0
-    memset(values + count, 0, (n - count) * sizeof(double))
-    if 2 * (count + 1) <= n:
-        data.n, data.weights = count + 1, values + count + 1
-        for i in range(count):
-            values[count + 1 + i] = 1.0
-        values[2 * count + 1] = n - count
-
-
 cdef void sum_present(const Block* block, const double* given, double* out) noexcept nogil:
     cdef const Sieve* sieve = <const Sieve*>given
     cdef double values[BLOCK]
@@ -181,32 +162,28 @@ cdef void reduce_present(
 cdef void fit_column(Py_ssize_t j, void* context) noexcept nogil:
     cdef const FitJob* job = <const FitJob*>context
     cdef Column* column = job.columns + j
-    cdef Data source = part(&job.x, j, 0, job.x.first.n), data
+    cdef Data source = part(&job.x, j, 0, job.x.first.n)
     cdef Summary summary
     column[0] = Column(1.0, NAN, 0.0, 1.0, 1.0, OK)
     source.weights = job.weights
-    if job.weights:
-        data = source
+    cdef Data data = source
+    cdef double* scratch = pool_zeros(&data)
+    summary.finite = False
+    if not scratch and job.weights:
         data.remote, data.context = reduce_present, &source
+    elif not scratch:
+        if source.stride <= <Py_ssize_t>sizeof(double):
+            summarize(&source, &summary)
+        if not summary.finite:  # A copy leaves out NaN, and is faster than a long stride.
+            scratch = <double*>malloc(source.n * sizeof(double))
+            if not scratch:
+                column.code = OUT_OF_MEMORY
+                return
+            data = contiguous(scratch, gather(&source, scratch, NULL))
+            data.threaded = source.threaded
+    if data.n and not summary.finite:
         summarize(&data, &summary)
-        if summary.total:
-            column.code = fit_values(job, &data, &summary, column)
-        return
-    if source.stride <= <Py_ssize_t>sizeof(double):
-        summarize(&source, &summary)
-        if summary.finite and not may_be_sparse(&summary):
-            column.code = fit_values(job, &source, &summary, column)
-            return
-    cdef double* scratch = <double*>malloc(source.n * sizeof(double))
-    if not scratch:
-        column.code = OUT_OF_MEMORY
-        return
-    data = contiguous(scratch, gather(&source, scratch, NULL))
-    data.threaded = source.threaded
-    if data.n:
-        summarize(&data, &summary)
-        if summary.finite and may_be_sparse(&summary):
-            pool_zeros(&data, scratch)
+    if data.n and summary.total:
         column.code = fit_values(job, &data, &summary, column)
     free(scratch)
 

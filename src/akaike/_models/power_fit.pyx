@@ -1,6 +1,7 @@
 """Fits a power transform with a normal model: λ, the centre, and the table over λ."""
 from libc cimport math
 from libc.math cimport INFINITY, NAN
+from libc.stdlib cimport free
 
 from akaike._kernels.power_plan cimport MAX_RUNGS, Plan, Table, after_step, log_gap, log_step
 from akaike._kernels.stream cimport Data, reduce, table_of
@@ -9,7 +10,7 @@ from akaike._models.fitter cimport (
 )
 from akaike._models.power_likelihood cimport (
     BY_EITHER, Likelihood, Spread, Tail, find_lambda, log_spread, measure, measure_grid,
-    moments_about, open_likelihood, power_of, typical_value,
+    moments_about, open_likelihood, pool_zeros, power_of, typical_value,
 )
 from akaike._models.sample cimport Sample, Summary
 from akaike._models.transform cimport BOX_COX, forward_one, prepare
@@ -104,11 +105,18 @@ cdef class PowerFitter(Fitter):
             return NOT_POSITIVE
         if summary.low == summary.high:
             return CONSTANT
+        cdef Data pooled = data[0]
+        cdef double* memory = pool_zeros(&pooled) if summary.low <= 0 <= summary.high else NULL
+        cdef int code = self.maximize(&pooled, summary, row)
+        free(memory)
+        return code
+
+    cdef int maximize(self, const Data* data, const Summary* summary, double* row) noexcept nogil:
         cdef Likelihood likelihood
         cdef Spread spread
-        cdef bint free = self.lower < self.upper
+        cdef bint is_free = self.lower < self.upper
         cdef int code = OK
-        if free:
+        if is_free:
             open_likelihood(&likelihood, self.kind, data, summary, NAN, NAN)
             code = find_lambda(&likelihood, self.lower, self.upper, &spread)
         else:
@@ -116,7 +124,7 @@ cdef class PowerFitter(Fitter):
             measure(&likelihood, self.lower, BY_EITHER, &spread)
         if code > BOUNDARY or not math.isfinite(spread.loglik):
             return NOT_REACHED
-        row[LOGLIK], row[N_PARAMS] = summary.total * spread.loglik, 2 + free
+        row[LOGLIK], row[N_PARAMS] = summary.total * spread.loglik, 2 + is_free
         row[N_OBS], row[LMBDA] = summary.total, spread.lmbda
         row[CENTER], row[KEPT] = self.center, 1.0
         if math.isnan(self.center):
@@ -153,13 +161,19 @@ cdef class LogView:
     """
 
     cdef Sample sample
+    cdef Data pooled
+    cdef double* memory
     cdef Likelihood likelihood
 
     def __init__(self, int kind, Sample sample, double least=NAN, double most=NAN):
-        self.sample = sample
+        self.sample, self.pooled = sample, sample.data
         with nogil:
-            open_likelihood(&self.likelihood, kind, &sample.data, &sample.summary, least, most)
+            self.memory = pool_zeros(&self.pooled)
+            open_likelihood(&self.likelihood, kind, &self.pooled, &sample.summary, least, most)
         sample.raise_pending()
+
+    def __dealloc__(self):
+        free(self.memory)
 
     @property
     def spread(self):

@@ -44,6 +44,10 @@ cdef inline double power_of(const Tail* tail, double lmbda) noexcept nogil:
     """The tail's power at this λ; and λ, given the power."""
     return lmbda if tail.logs.sign > 0 else 2.0 - lmbda
 
+# Mostly zeros take several passes to fit. For such data, this replaces them by one weighted zero,
+# leaves out NaN and zero weights, and returns memory to free afterwards. Otherwise it returns NULL.
+cdef double* pool_zeros(Data* data) noexcept nogil
+
 # Makes one pass for each side of zero. The data is not constant, and lies in the domain. The
 # series is sized for λ from `least` to `most`; NaN leaves that to a guess.
 cdef void open_likelihood(

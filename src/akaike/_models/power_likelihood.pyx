@@ -5,11 +5,12 @@ usually serves every λ. Where the series is not exact, a λ or a grid takes ano
 """
 from libc cimport math
 from libc.math cimport INFINITY, NAN, fabs
+from libc.stdlib cimport free, malloc
 
 from akaike._kernels.power_plan cimport (
     MAX_RUNGS, Ladder, Plan, Table, after_step, log_gap, log_step,
 )
-from akaike._kernels.stream cimport BLOCK, reduce, table_of
+from akaike._kernels.stream cimport BLOCK, contiguous, read, reduce, table_of
 from akaike._models.fitter cimport BOUNDARY, NOT_REACHED, OK
 from akaike._models.transform cimport forward_one, prepare
 from akaike._optimizer.bfgs cimport CONVERGED, Outcome, Problem, Stop, climb, new_problem
@@ -17,6 +18,9 @@ from akaike._optimizer.bfgs cimport CONVERGED, Outcome, Problem, Stop, climb, ne
 cdef const Table* KERNELS = <const Table*>table_of("power")
 cdef double NORMAL_ENTROPY = 0.5 * math.log(2 * math.M_PI) + 0.5
 cdef double EXACT = 2e-12   # the relative error of a variance that the series may leave
+
+cdef enum:
+    MAX_POOLED = 1 << 20
 
 cdef double INV_FACTORIAL[MAX_TERMS + 1]
 INV_FACTORIAL[0] = 1.0
@@ -32,6 +36,45 @@ cdef struct Powers:
     double variance
     double d_variance
     double error
+
+
+cdef bint seems_sparse(const Data* data) noexcept nogil:
+    """Whether most of a few scattered values are zero."""
+    cdef double value = NAN
+    cdef int i, zeros = 0
+    for i in range(16):
+        # Multiples of the golden ratio fall in step with no period.
+        zeros += read(data, i * 633 % 1024 * data.n // 1024, 1, &value)[0] == 0
+    return zeros > 9
+
+
+cdef double* pool_zeros(Data* data) noexcept nogil:
+    if data.remote or data.n < 256 or not seems_sparse(data):
+        return NULL
+    cdef Py_ssize_t n, first = 0, count = 0, room = min(data.n // 2, <Py_ssize_t>MAX_POOLED)
+    cdef double* values = <double*>malloc(2 * room * sizeof(double))
+    if not values:
+        return NULL
+    cdef double* weights = values + room
+    cdef double buffer[BLOCK]
+    cdef const double* block
+    cdef double zeros = 0.0
+    while first < data.n:
+        n = min(<Py_ssize_t>BLOCK, data.n - first, room - 1 - count)
+        if n < 1:
+            free(values)
+            return NULL
+        block = read(data, first, n, buffer)
+        count += KERNELS.sift(
+            block, data.weights + first if data.weights else NULL, n, values + count,
+            weights + count, &zeros,
+        )
+        first += n
+    values[count], weights[count] = 0.0, zeros
+    cdef Data pooled = contiguous(values, count + (zeros > 0))
+    pooled.weights, pooled.threaded = weights, data.threaded
+    data[0] = pooled
+    return values
 
 
 cdef double likely_theta(const Tail* tail, const Summary* summary) noexcept nogil:
@@ -67,7 +110,7 @@ cdef void open_tail(
     else:
         reach = tail.unit * max(fabs(power_of(tail, least)), fabs(power_of(tail, most)))
         # Further out the series is seldom exact, and the pass that follows can do all the work.
-        reach = 0.5 + 1.15 * reach if reach < 5.0 else 0.0
+        reach = 0.5 + 1.15 * reach if reach < 5.0 else -2.5
     tail.logs.detail = tail.terms = 4 * <int>min(5.0 + 1.1 * reach, MAX_TERMS / 4.0)
     reduce(KERNELS.moments, likelihood.data, <const double*>&tail.logs, sums)
 

@@ -5,6 +5,7 @@ from libc cimport math
 from libc.float cimport DBL_MAX, DBL_MIN, FLT_MAX
 from libc.string cimport memcpy
 
+from akaike._kernels.power_extremes cimport forward_extreme
 from akaike._kernels.power_plan cimport INFINITE, OUTSIDE, OVERFLOWED, Side, Table
 from akaike._kernels.stream cimport (
     BLOCK, BlockMap, apply, contiguous, read, reduce, table_of, view,
@@ -94,7 +95,7 @@ cdef int inverse(const Plan* plan, const Data* z, const Data* out) noexcept nogi
 
 
 cdef double forward_one(const Plan* plan, double y) noexcept nogil:
-    KERNELS.forward(&y, &y, 1, <const double*>plan)
+    forward_extreme(plan, y, &y)
     return y
 
 
@@ -118,6 +119,10 @@ cdef bint is_flat(const Data* z) noexcept nogil:
     return True
 
 
+cdef inline bint is_number(given) noexcept:
+    return isinstance(given, float) or type(given) is int
+
+
 cdef bint is_short(given) noexcept:
     """Whether it is an array of up to one block, which `read` can take as a series."""
     if not cnp.PyArray_CheckExact(given):
@@ -127,7 +132,7 @@ cdef bint is_short(given) noexcept:
     return (
         (dtype == cnp.NPY_DOUBLE or dtype == cnp.NPY_FLOAT or cnp.PyArray_ISINTEGER(values))
         and cnp.PyArray_ISBEHAVED_RO(values) and cnp.PyArray_SIZE(values) <= BLOCK
-        and (ndim == 1 or (ndim > 1 and cnp.PyArray_IS_C_CONTIGUOUS(values)))
+        and (ndim == 1 or (ndim > 1 and cnp.PyArray_ISONESEGMENT(values)))
     )
 
 
@@ -135,7 +140,7 @@ cdef bint can_hold(out, cnp.ndarray values) noexcept:
     return (
         cnp.PyArray_CheckExact(out) and cnp.PyArray_TYPE(<cnp.ndarray>out) == cnp.NPY_DOUBLE
         and cnp.PyArray_ISCARRAY(<cnp.ndarray>out)
-        and cnp.PyArray_SAMESHAPE(<cnp.ndarray>out, values)
+        and cnp.PyArray_SAMESHAPE(<cnp.ndarray>out, values) and not cnp.PyArray_ISFORTRAN(values)
     )
 
 
@@ -158,7 +163,7 @@ cdef class PowerMap:
         """The result for a few plain values without a fault; None leaves any other case."""
         cdef double buffer[BLOCK]
         cdef BlockMap kernel = KERNELS.inverse if backward else KERNELS.forward
-        if type(given) is float and out is None:
+        if out is None and is_number(given):
             buffer[0] = given
             return None if kernel(buffer, buffer, 1, <const double*>&self.plan) else buffer[0]
         if type(given) is list and len(<list>given) <= BLOCK:
@@ -177,7 +182,8 @@ cdef class PowerMap:
             return None
         if out is None:
             out = cnp.PyArray_EMPTY(
-                cnp.PyArray_NDIM(values), cnp.PyArray_DIMS(values), cnp.NPY_DOUBLE, 0
+                cnp.PyArray_NDIM(values), cnp.PyArray_DIMS(values), cnp.NPY_DOUBLE,
+                cnp.PyArray_ISFORTRAN(values),
             )
         memcpy(cnp.PyArray_DATA(<cnp.ndarray>out), buffer, result.n * sizeof(double))
         return out

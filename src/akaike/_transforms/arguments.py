@@ -26,12 +26,12 @@ def not_positive(name: str, culprit: str, other: str = '"yeojohnson"') -> ValueE
 
 
 def read_finite(value: Any, name: str) -> float:
-    if type(value) is not float:
+    if not isinstance(value, (float, int)):
         if isinstance(value, str | bytes | complex) or not hasattr(value, "__float__"):
             raise TypeError(f"{name} must be a real number, but is {value!r:.80}")
         if np.ndim(value):
             raise TypeError(f"{name} must be a single number, but has shape {np.shape(value)}")
-        value = float(value)
+    value = float(value)
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, but is {value}")
     return value

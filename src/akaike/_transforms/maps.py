@@ -35,11 +35,12 @@ class PowerTransform:
     _kind: ClassVar[int]
 
     def __init__(self, lmbda: float, center: float | None = None) -> None:
-        self._lmbda = read_finite(lmbda, "lmbda")
-        self._center = None if center is None else read_finite(center, "center")
-        if self._kind == BOX_COX and self._center is not None and self._center <= 0:
-            raise ValueError(f"center must be positive for Box-Cox, but is {self._center}")
-        self._map = PowerMap(self._kind, self._lmbda, self._center)
+        self._lmbda = lmbda = read_finite(lmbda, "lmbda")
+        if center is not None:
+            center = read_finite(center, "center")
+            if self._kind == BOX_COX and center <= 0:
+                raise ValueError(f"center must be positive for Box-Cox, but is {center}")
+        self._center, self._map = center, PowerMap(self._kind, lmbda, center)
 
     @property
     def lmbda(self) -> float:

@@ -18,8 +18,7 @@ from akaike._observations import read_weights
 from akaike._transforms.arguments import FAULTS, not_positive, refused_by
 
 _METHODS = {"box-cox": BOX_COX, "yeo-johnson": YEO_JOHNSON}
-# The kernels find infinities as they go.
-_ARRAYS = {"dtype": (np.float64, np.float32), "ensure_all_finite": False}
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
 class PowerTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -82,19 +81,18 @@ class PowerTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """Transform each column with its own λ."""
-        check_is_fitted(self, "lambdas_")
-        values = as_array(validate_data(self, _unmasked(X), reset=False, **_ARRAYS))
-        return self._map(values, False, FAULTS)
+        self._check_fitted()
+        return self._map(self._read(X, reset=False), False, FAULTS)
 
     def inverse_transform(self, X: Any, *, out_of_range: str = "raise") -> Any:
         """Undo `transform`. A value that nothing maps to is an error, or NaN with ``"nan"``."""
-        check_is_fitted(self, "lambdas_")
+        self._check_fitted()
         if hasattr(self, "feature_names_in_") and any(
             isinstance(name, str) for name in getattr(X, "columns", ())
         ):
             # Named columns must be those of the fit. An array, as `transform` gives, has no names.
             validate_data(self, X, reset=False, skip_check_array=True)
-        values = as_array(check_array(_unmasked(X), **_ARRAYS))
+        values = _table(X, self)
         if values.shape[1] != self.n_features_in_:
             raise ValueError(
                 f"X has {values.shape[1]} features, but {type(self).__name__} is expecting "
@@ -108,13 +106,24 @@ class PowerTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "lambdas_"):
+            check_is_fitted(self, "lambdas_")
+
+    def _read(self, X: Any, reset: bool) -> np.ndarray:
+        values = _table(X, self)
+        validate_data(
+            self, X if hasattr(X, "columns") else values, reset=reset, skip_check_array=True
+        )
+        return values
+
     def _fit(self, X: Any, sample_weight: Any) -> np.ndarray:
         if not (isinstance(self.method, str) and self.method in _METHODS):
             raise ValueError(f'method must be "yeo-johnson" or "box-cox", but is {self.method!r}')
         for name in ("standardize", "copy"):
             if not isinstance(getattr(self, name), bool | np.bool_):
                 raise ValueError(f"{name} must be True or False, but is {getattr(self, name)!r}")
-        values = as_array(validate_data(self, _unmasked(X), **_ARRAYS))
+        values = self._read(X, reset=True)
         weights = None
         if sample_weight is not None:
             if isinstance(sample_weight, Real):
@@ -178,5 +187,15 @@ class PowerTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return "" if names is None else f" ({names[column]!r})"
 
 
-def _unmasked(X: Any) -> Any:
-    return as_array(X, "X") if is_masked_array(X) else X
+def _table(X: Any, estimator: BaseEstimator) -> np.ndarray:
+    """X as a float matrix. Plain floats skip scikit-learn's checks, which outlast a small map."""
+    if is_masked_array(X):
+        X = as_array(X, "X")
+    elif hasattr(X, "iloc") and X.ndim == 2 and all(dtype in _FLOATS for dtype in X.dtypes):
+        X = X.to_numpy()
+    if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _FLOATS):
+        # The kernels find infinities as they go.
+        X = check_array(
+            X, dtype=_FLOATS, ensure_all_finite=False, estimator=estimator, input_name="X"
+        )
+    return as_array(X)
