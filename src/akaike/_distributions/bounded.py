@@ -102,13 +102,23 @@ class Beta(Distribution):
         return self.a, math.nextafter(self.b, 0.0) if self.b > 1000 else self.b
 
     def _tail(self, x: np.ndarray, upper: bool) -> np.ndarray:
-        function = special().betaincc if upper else special().betainc
-        p = function(*self._shapes_for_scipy, x.clip(0.0, 1.0))
+        inside = x.clip(0.0, 1.0)
+        p = self._above(inside) if upper else special().betainc(*self._shapes_for_scipy, inside)
         far = np.flatnonzero(p < TINY)
         if far.size:
             # SciPy gives 0 well before underflow. No tail exceeds the density this far out.
             far = far[(x[far] > 0) & (x[far] < 1) & (self.logpdf(x[far]) > -746)]
             p[far] = np.exp(self._log_far_tail(x[far], upper))
+        return p
+
+    def _above(self, x: np.ndarray) -> np.ndarray:
+        """By reflection, since SciPy's own complement takes twenty times as long."""
+        a, b = self._shapes_for_scipy
+        rest = 1 - x
+        direct = (x < 1e-4) | (max(a, b) > 100)
+        # The last term restores what rounding 1 − x has moved.
+        p = special().betainc(b, a, rest) + self.pdf(x.clip(1e-4, 0.5)) * ((1 - rest) - x)
+        p[direct] = special().betaincc(a, b, x[direct])
         return p
 
     def _log_far_tail(self, x: np.ndarray, upper: bool) -> np.ndarray:
