@@ -164,3 +164,50 @@ def test_errors_beside_a_kink_come_from_the_observed_information():
     laplace = ak.fit(x, "laplace", truncation=(5000, None), fixed={"loc": 0})
     expected = (x.mean() - 5000) / len(x) ** 0.5
     assert laplace.stderr["scale"] == pytest.approx(expected, rel=1e-4)
+
+
+def assert_stationary(fit, *data):
+    """A parabola through SciPy's likelihood, along each parameter, peaks at the estimate."""
+    at = scipy_loglik(fit.model, *data)
+    assert fit.loglik == pytest.approx(at, rel=1e-11)
+    for name, value in fit.params.items():
+        step = 1e-2 * fit.stderr[name]
+        moved = (type(fit.model)(**fit.params | {name: value + way * step}) for way in (-1, 1))
+        below, above = (scipy_loglik(model, *data) for model in moved)
+        assert abs(above - below) / (2 * at - above - below) < 2e-2
+
+
+@pytest.mark.parametrize(
+    "model", [m for m in MODELS if m.name not in ("uniform", "pareto", "laplace")], ids=repr
+)
+@pytest.mark.parametrize("design", ["both sides", "truncated and censored"])
+def test_many_distinct_censored_values(model, design):
+    data = x, censoring, window = observe(model, design, 16_000)
+    assert_stationary(ak.fit(x, model.name, censoring=censoring, truncation=window), *data)
+
+
+def test_censored_values_in_clusters_far_apart():
+    rng = np.random.default_rng(3)
+    limits = np.r_[rng.normal(size=1500), rng.normal(-300, 1, 1100), rng.normal(300, 1, 900)]
+    x, censoring = np.r_[rng.standard_cauchy(3000), limits], np.repeat([0, 1], [3000, 3500])
+    assert_stationary(ak.fit(x, "cauchy", censoring=censoring), x, censoring, None)
+
+
+@pytest.mark.parametrize("fixed", [None, "shape", "scale"])
+def test_a_left_censored_pareto_far_from_zero(fixed):
+    excess = np.random.default_rng(4).exponential(size=200)
+    far, censoring = 1e9 + np.maximum(excess, 0.3), np.where(excess < 0.3, -1, 0)
+    near = np.exp(1e9 * np.log1p((far - 1e9) / 1e9))
+    held = [{fixed: 1e9}, {fixed: 1.0}] if fixed else [None, None]
+    fit = ak.fit(far, "pareto", censoring=censoring, fixed=held[0])
+    plain = ak.fit(near, "pareto", censoring=censoring, fixed=held[1])
+    assert fit.params["shape"] == pytest.approx(1e9 * plain.params["shape"], rel=1e-6)
+    assert fit.params["scale"] - 1e9 == pytest.approx(np.log(plain.params["scale"]), abs=1e-6)
+
+
+@pytest.mark.parametrize("n", [100, 7000])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_truncated_pareto_whose_shape_falls_to_zero(n, seed):
+    x = np.random.default_rng(seed).uniform(1, 9, n)
+    with pytest.raises(ak.FitError, match="no maximum"):
+        ak.fit(x, "pareto", truncation=(1, 9))

@@ -1,44 +1,68 @@
 """The likelihood of censored and truncated data."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from akaike._distributions import Distribution
+from akaike._families.condensed import FEW, condense
 from akaike._models.sample import Sample
+
+#: Values and their weights, as float64.
+Points = tuple[np.ndarray, np.ndarray]
+_NO_POINTS = np.empty(0), np.empty(0)
 
 
 def is_complete(sample: Sample) -> bool:
     return sample.censoring is None and sample.truncation is None
 
 
+def exact_part(sample: Sample) -> Sample:
+    return sample if is_complete(sample) else Parts.of(sample).exact
+
+
 def subset(sample: Sample, chosen: np.ndarray) -> Sample:
     """The chosen values, taken as exact."""
-    index = np.flatnonzero(chosen)
+    index = chosen.nonzero()[0]
     weights = None if sample.weights is None else sample.weights[index]
     kept = index if sample.kept is None else sample.kept[index]
     return Sample(sample.values[index], weights, kept, name=sample.name)
+
+
+class Intervals:
+    """Weighted intervals, each from a value to the window's end `above` it or `below` it.
+
+    Its methods expect NumPy's warnings to be off.
+    """
+
+    def __init__(self, above: Points, below: Points, window: tuple[float, float]) -> None:
+        self.window, self.n_above = window, len(above[0])
+        self.values = np.concatenate((above[0], below[0]))
+        self.weights = np.concatenate((above[1], below[1]))
+        self._sides = [(x, upper) for x, upper in ((above[0], True), (below[0], False)) if len(x)]
+
+    def log_chances(self, model: Distribution) -> tuple[float, np.ndarray]:
+        """The weighted sum of the intervals' log probabilities, and each of those."""
+        sides = [_log_beyond(model, x, upper, self.window) for x, upper in self._sides]
+        logs = sides[0] if len(sides) == 1 else np.concatenate(sides)
+        total = float(self.weights.dot(logs))
+        return total if math.isfinite(total) else -math.inf, logs
 
 
 class Parts:
     """A sample's exact values, and the intervals that make up the rest of its likelihood."""
 
     def __init__(self, sample: Sample) -> None:
-        self.low, self.high = sample.truncation or (-math.inf, math.inf)
-        self.n_truncated = 0 if sample.truncation is None else sample.n_obs
-        #: The side, the distinct censored values and their weights; studies often end on one day.
-        self.sides: list[tuple[int, np.ndarray, np.ndarray]] = []
+        self.low, self.high = self.window = sample.truncation or (-math.inf, math.inf)
+        self._n_truncated = 0 if sample.truncation is None else sample.n_obs
         if sample.censoring is None:
             self.exact = Sample(sample.values, sample.weights, sample.kept, name=sample.name)
-            return
-        self.exact = subset(sample, sample.censoring == 0)
-        for side in (1, -1):
-            chosen = sample.censoring == side
-            if chosen.any():
-                values, where = np.unique(sample.values[chosen], return_inverse=True)
-                weights = None if sample.weights is None else sample.weights[chosen]
-                counts = np.bincount(where, weights).astype(np.float64)
-                self.sides.append((side, values.astype(np.float64), counts))
+            self._above = self._below = _NO_POINTS
+        else:
+            self.exact = subset(sample, sample.censoring == 0)
+            self._above, self._below = _distinct(sample, 1), _distinct(sample, -1)
+        self.intervals = self._with_truncation(self._above, self._below)
 
     @classmethod
     def of(cls, sample: Sample) -> "Parts":
@@ -46,42 +70,69 @@ class Parts:
             sample.parts = cls(sample)
         return sample.parts
 
+    @cached_property
+    def condensed(self) -> Intervals | None:
+        """Far fewer intervals with nearly the same sum; None if they are few already."""
+        if max(len(self._above[0]), len(self._below[0])) < FEW:
+            return None
+        return self._with_truncation(condense(*self._above), condense(*self._below))
+
+    def _with_truncation(self, above: Points, below: Points) -> Intervals:
+        """Truncation divides each term by the probability of the whole window."""
+        if self._n_truncated and self.low == -math.inf:
+            below = np.append(below[0], self.high), np.append(below[1], -self._n_truncated)
+        elif self._n_truncated:
+            above = np.append(above[0], self.low), np.append(above[1], -self._n_truncated)
+        return Intervals(above, below, self.window)
+
     def correction(self, model: Distribution) -> float:
         """What the log-likelihood has beyond the densities of the exact values."""
-        total = -self.n_truncated * self.log_mass(model) if self.n_truncated else 0.0
         with np.errstate(all="ignore"):
-            for side, values, counts in self.sides:
-                total += float(counts @ self._log_beyond(model, side, values))
-        return total if math.isfinite(total) else -math.inf
+            return self.intervals.log_chances(model)[0]
 
     def terms(self, model: Distribution, sample: Sample) -> np.ndarray:
         """Each observation's share of the log-likelihood."""
         terms = model.logpdf(sample.values)
         with np.errstate(all="ignore"):
-            for side, _, _ in self.sides:
+            for side in () if sample.censoring is None else (1, -1):
                 chosen = sample.censoring == side
                 values = sample.values[chosen].astype(np.float64)
-                terms[chosen] = self._log_beyond(model, side, values)
-        return terms - self.log_mass(model) if self.n_truncated else terms
+                terms[chosen] = _log_beyond(model, values, side == 1, self.window)
+        return terms - self.log_mass(model) if self._n_truncated else terms
 
     def log_mass(self, model: Distribution) -> float:
         """The log probability of the truncation's interval."""
-        side, end = (-1, self.high) if self.low == -math.inf else (1, self.low)
+        upper = self.low > -math.inf
+        end = np.array([self.low if upper else self.high])
         with np.errstate(all="ignore"):
-            return float(self._log_beyond(model, side, np.array([end]))[0])
+            return float(_log_beyond(model, end, upper, self.window)[0])
 
-    def _log_beyond(self, model: Distribution, side: int, values: np.ndarray) -> np.ndarray:
-        """The log probability between each value and the truncation's end on that side."""
-        tail, upper = model._log_tail, side == 1
-        end = self.high if upper else self.low
-        if math.isinf(end):
-            return tail(values, upper)
-        # Subtract in the tail that the end lies in, where neither probability is near 1.
-        points = np.append(values, end)
-        logs = tail(points, upper)
-        if logs[-1] < -0.5:
-            larger, smaller = logs[:-1], logs[-1:]
-        else:
-            logs = tail(points, not upper)
-            larger, smaller = logs[-1:], logs[:-1]
-        return larger + np.log(-np.expm1(smaller - larger))
+
+def _distinct(sample: Sample, side: int) -> Points:
+    """The values censored on one side, without repeats: studies often end on one day."""
+    index = np.equal(sample.censoring, side).nonzero()[0]
+    if not len(index):
+        return _NO_POINTS
+    values = sample.values[index].astype(np.float64, copy=False)
+    if sample.weights is None:
+        values, counts = np.unique(values, return_counts=True)
+        return values, counts.astype(np.float64)
+    values, where = np.unique(values, return_inverse=True)
+    return values, np.bincount(where, sample.weights[index])
+
+
+def _log_beyond(
+    model: Distribution, values: np.ndarray, upper: bool, window: tuple[float, float]
+) -> np.ndarray:
+    """The log probability between each value and the window's end on that side."""
+    if math.isinf(window[upper]):
+        return model._log_tail(values, upper)
+    # Subtract in the tail that the end lies in, where neither probability is near 1.
+    points = np.concatenate((values, [window[upper]]))
+    logs = model._log_tail(points, upper)
+    if logs[-1] < -0.5:
+        larger, smaller = logs[:-1], logs[-1]
+    else:
+        logs = model._log_tail(points, not upper)
+        larger, smaller = logs[-1], logs[:-1]
+    return larger + np.log(-np.expm1(smaller - larger))

@@ -16,6 +16,7 @@ from akaike._distributions import (
     GumbelMin,
     LogNormal,
     Normal,
+    Pareto,
     Weibull,
 )
 from akaike._estimator import Params
@@ -50,6 +51,8 @@ def restate(family: type[Distribution], sample: Sample, fixed: Params) -> Restat
         return _lognormal(sample, fixed, centre)
     if family is Weibull:
         return _weibull(sample, fixed, centre)
+    if family is Pareto and sample.sd and fixed.get("scale", centre) > centre - 100 * sample.sd:
+        return _pareto(sample, fixed)
     if family is Gamma and not fixed and centre > 300 * sample.sd:
         return _gamma(sample, centre)
     return None
@@ -100,6 +103,27 @@ def _weibull(sample: Sample, fixed: Params, centre: float) -> Restated:
         return {"shape": 1 / params["scale"], "scale": centre * float(np.exp(params["loc"]))}
 
     return Restated(GumbelMin, _mapped(sample, lambda x: _log_ratio(x, centre)), held, back)
+
+
+def _pareto(sample: Sample, fixed: Params) -> Restated:
+    """A power of Y over its least value is Pareto too."""
+    least, power = sample.low, sample.low / (sample.high - sample.low)
+
+    def raised(x: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            return np.exp(power * _log_ratio(x, least))
+
+    held = {}
+    if "scale" in fixed:
+        held["scale"] = float(raised(np.array(fixed["scale"])))
+    if "shape" in fixed:
+        held["shape"] = fixed["shape"] / power
+
+    def back(params: Params) -> Params:
+        scale = least + least * math.expm1(math.log(params["scale"]) / power)
+        return {"shape": params["shape"] * power, "scale": scale}
+
+    return Restated(Pareto, _mapped(sample, raised), held, back)
 
 
 def _gamma(sample: Sample, centre: float) -> Restated:

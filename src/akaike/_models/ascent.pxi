@@ -1,137 +1,4 @@
-# One climb of a family's likelihood, in standard units, from one start.
-
-cdef struct Ascent:
-    const Family* family
-    const double* fixed     # NaN where a parameter is free
-    const Summary* summary  # of `data`
-    const Data* data
-    Sketch sketch
-    double size             # the number of observations, censored ones included
-    # A thinned copy that is searched first; empty if the data is small. The data's two extremes
-    # go with it, so that whatever suits the pilot has the data in its support.
-    Data pilot
-    Data extremes
-    bint on_pilot
-    void* correction        # a Correction, or NULL
-    double window[2]        # the truncation, beyond which an end of the support changes nothing
-    # θ = 0 stands for these working parameters.
-    double base[MAX_PARAMS]
-    double origin
-    double unit
-    int n_free
-    int free[MAX_PARAMS]
-    # A climb that keeps rising along ξ = −1 is given up.
-    double highest
-    int n_at_limit
-    bint given_up
-    # The last evaluation, from which a curved family's Hessian follows.
-    double last_theta[MAX_PARAMS]
-    double last_sums[N_SUMS]
-    double last_inv
-
-# How far one climb may shrink a scale, as a logarithm, before the units are drawn again.
-cdef double SHRINK_LIMIT = -7.0
-
-
-cdef inline bint is_logarithmic(Role role) noexcept nogil:
-    return role == POSITIVE or role == SCALE or role == ABOVE_HALF
-
-
-cdef inline bint is_from_zero(Role role) noexcept nogil:
-    return role == RECIPROCAL or role == NON_NEGATIVE
-
-
-cdef int free_with_role(const Family* family, const double* fixed, Role role) noexcept nogil:
-    """The index of the free parameter with this role, or −1."""
-    cdef int j
-    for j in range(family.n_params):
-        if family.roles[j] == role and isnan(fixed[j]):
-            return j
-    return -1
-
-
-cdef void standard_units(
-    Ascent* a, const double* params, double* theta, double* lower, double* upper
-) noexcept nogil:
-    """Centres θ on `params`."""
-    cdef double consts[N_CONSTS]
-    cdef int j, k = 0
-    cdef Role role
-    a.origin = to_working(a.family, params, a.base)
-    set_consts(TABLE, a.family, a.base, a.origin, consts)
-    a.unit = consts[UNIT] if consts[UNIT] else 1.0
-    for j in range(a.family.n_params):
-        if not isnan(a.fixed[j]):
-            continue
-        role = a.family.roles[j]
-        a.free[k], theta[k], lower[k], upper[k] = j, 0.0, -INFINITY, INFINITY
-        if is_from_zero(role):
-            theta[k], lower[k] = log1p(a.base[j]), 0.0
-        elif role == SCALE:
-            lower[k] = SHRINK_LIMIT
-        elif role == TAIL_SHAPE:
-            theta[k], lower[k], a.base[j] = params[j], -1.0, 0.0
-        elif role == LOWER_END:
-            a.base[j] = a.summary.low
-            theta[k] = (params[j] - a.base[j]) / a.unit
-            lower[k], upper[k] = (a.window[0] - a.base[j]) / a.unit, 0.0
-        elif role == UPPER_END:
-            a.base[j] = a.summary.high
-            theta[k] = (params[j] - a.base[j]) / a.unit
-            lower[k], upper[k] = 0.0, (a.window[1] - a.base[j]) / a.unit
-        k += 1
-    a.n_free = k
-
-
-cdef void unfold(
-    const Ascent* a, const double* theta, double* working, double* slopes
-) noexcept nogil:
-    """The working parameters at θ, and the factors that turn their score into θ's."""
-    cdef int j, k
-    cdef Role role
-    for j in range(a.family.n_params):
-        working[j] = a.base[j]
-    for k in range(a.n_free):
-        j = a.free[k]
-        role = a.family.roles[j]
-        if is_logarithmic(role):
-            working[j], slopes[k] = a.base[j] * exp(theta[k]), 1.0
-        elif is_from_zero(role):
-            working[j] = expm1(theta[k])
-            slopes[k] = working[j] + 1.0
-        else:
-            slopes[k] = 1.0 if role == REAL or role == TAIL_SHAPE else a.unit
-            working[j] += slopes[k] * theta[k]
-
-
-cdef double correction_at(const Ascent* a, const double* theta) noexcept nogil:
-    cdef double[MAX_PARAMS] working, slopes, params
-    unfold(a, theta, working, slopes)
-    to_public(a.family, working, a.origin, params)
-    return call_correction(a.correction, a.family, params)
-
-
-cdef double add_correction(const Ascent* a, const double* theta, double* grad) noexcept nogil:
-    """The correction at θ. Adds its gradient, by second-order differences, to `grad`."""
-    cdef double moved[MAX_PARAMS]
-    cdef double value = correction_at(a, theta), step = 1e-5, above, below
-    cdef int k
-    if not grad or not isfinite(value):
-        return value
-    memcpy(moved, theta, a.n_free * sizeof(double))
-    for k in range(a.n_free):
-        moved[k] = theta[k] + step
-        above = correction_at(a, moved)
-        if is_from_zero(a.family.roles[a.free[k]]) and theta[k] < step:
-            moved[k] = theta[k] + 2.0 * step
-            grad[k] += (4.0 * above - 3.0 * value - correction_at(a, moved)) / (2.0 * step)
-        else:
-            moved[k] = theta[k] - step
-            below = correction_at(a, moved)
-            grad[k] += (above - below) / (2.0 * step)
-        moved[k] = theta[k]
-    return value
-
+# One climb of a family's likelihood, from one start.
 
 cdef double objective(const double* theta, double* grad, void* context) noexcept nogil:
     cdef Ascent* a = <Ascent*>context
@@ -149,7 +16,7 @@ cdef double objective(const double* theta, double* grad, void* context) noexcept
     if a.on_pilot:
         reduce(kernel, &a.extremes, consts, at_extremes)
         for j in range(N_SUMS):
-            sums[j] = sums[j] * (a.size / a.pilot.n) + at_extremes[j]
+            sums[j] = sums[j] * (a.summary.total / a.pilot.n) + at_extremes[j]
     # The unit's logarithm is a constant that would only add rounding.
     value = sums[VALUE] + sums[COUNT] * (consts[CONSTANT] + log(a.unit))
     if grad:
@@ -314,7 +181,7 @@ cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
         1e-4 if a.on_pilot else 1e-7 if a.correction else 1e-8 if not a.pilot.n
         else 1e-12 if a.data.remote else 1e-10
     )
-    if a.family.curved and a.pilot.n and not a.on_pilot:
+    if a.family.curved and a.pilot.n and not (a.on_pilot or a.correction):
         # With the exact Hessian each pass doubles the digits, so the last step can be longer.
         problem.hessian, problem.tolerance = hessian, 1e-7 if a.data.remote else 1e-5
     for _round in range(4 if a.correction else 100):

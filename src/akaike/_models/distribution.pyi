@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from akaike._models.fitter import Fitter
 from akaike._models.sample import Sample
@@ -15,8 +16,8 @@ class DistributionFitter(Fitter):
         self,
         everything: Sample,
         exact: Sample,
-        function: Callable[[list[float]], float],
-        window: tuple[float, float],
+        function: Callable[[list[float]], tuple[float, Any]],
+        intervals: Any,
     ) -> tuple[int, list[float]]: ...
     @property
     def domain(self) -> int: ...

@@ -1,17 +1,18 @@
 """The fit of one distribution family to one series."""
+cimport numpy as cnp
 from libc.math cimport INFINITY, NAN, exp, expm1, fabs, isfinite, isnan, log, log1p, sqrt
 from libc.string cimport memcmp, memcpy
 from libcpp.vector cimport vector
 
 from akaike._kernels.family cimport (
-    ABOVE_HALF, ABOVE_ZERO, CONSTANT, COUNT, EXP_LOCATION, FROM_ZERO, INV, LOCATION, LOWER_END,
-    MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, POSITIVE, REAL, RECIPROCAL, SCALE, SUMS,
+    ABOVE_HALF, ABOVE_ZERO, CONSTANT, COUNT, EXP_LOCATION, FROM_ZERO, INV, LOCATION, LOG_LOCATION,
+    LOWER_END, MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, POSITIVE, REAL, RECIPROCAL, SCALE, SUMS,
     TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE, Densities, Family, Role, Sketch, quantile,
     set_consts, to_public, to_working,
 )
 from akaike._kernels.order cimport sort_values, sorted_copy, thin
 from akaike._kernels.special cimport digamma_gap
-from akaike._kernels.stream cimport Data, Kernel, Summary, contiguous, reduce
+from akaike._kernels.stream cimport Data, Kernel, Summary, apply, contiguous, reduce, view
 from akaike._models.density cimport densities, family_named, prepare, total_loglik
 from akaike._models.fitter cimport (
     BOUNDARY, CONSTANT as CONSTANT_DATA, FIRST_OWN_CAUSE, FIRST_VALUE, LOGLIK, N_OBS, N_PARAMS,
@@ -22,6 +23,8 @@ from akaike._optimizer.bfgs cimport (
     CONVERGED, Outcome, Problem, climb, measure_inv_hessian, new_problem,
 )
 
+cnp.import_array()
+
 cpdef enum:
     DOMAIN = FIRST_OWN_CAUSE    # a value that the family never gives
     OUTSIDE                     # a value outside the support that the fixed parameters allow
@@ -31,32 +34,8 @@ cpdef enum:
 
 cdef const Densities* TABLE = densities()
 
-
-cdef class Correction:
-    """What censoring and truncation add to the log-likelihood of the exact values."""
-
-    cdef const Family* family
-    cdef object function
-    cdef double window[2]
-    cdef object error
-
-
-cdef double call_correction(
-    void* correction, const Family* family, const double* given
-) noexcept with gil:
-    cdef Correction self = <Correction>correction
-    cdef double params[MAX_PARAMS]
-    memcpy(params, given, sizeof(params))
-    if family != self.family:
-        self.family.from_closure(given, params)
-    if self.error is None:
-        try:
-            return self.function([params[j] for j in range(self.family.n_params)])
-        except BaseException as error:
-            self.error = error
-    return NAN
-
-
+include "standard_units.pxi"
+include "correction.pxi"
 include "ascent.pxi"
 include "search.pxi"
 
@@ -137,13 +116,14 @@ cdef class DistributionFitter(Fitter):
         else:
             s.code = COLLAPSE if consts[CONSTANT] == INFINITY else OUTSIDE
 
-    def run_corrected(self, Sample everything, Sample exact, function, window):
-        """As `run`, for the likelihood of the `exact` values plus ``function(params)``."""
+    def run_corrected(self, Sample everything, Sample exact, function, intervals):
+        """As `run`, for the likelihood of the `exact` values and the `intervals`."""
         cdef Correction correction = Correction()
         cdef vector[double] row
         cdef int code
         correction.family, correction.function = self.family, function
-        correction.window = window
+        correction.values, correction.weights = intervals.values, intervals.weights
+        correction.n_above, correction.window = intervals.n_above, intervals.window
         row.assign(self.width, NAN)
         with nogil:
             code = self.solve_with(

@@ -242,13 +242,13 @@ cdef void search(Search* s, const Data* guide, const Summary* summary) noexcept 
     cdef double hint[MAX_PARAMS]
     cdef double sketched[SKETCH]
     cdef double thinned[PILOT]
-    cdef double[2] extremes = [summary.low, summary.high]
+    cdef double[2] extremes = [a.summary.low, a.summary.high]
     draw_sketch(&a.sketch, guide, summary, sketched)
     a.size, a.extremes, a.pilot = summary.total, contiguous(extremes, 2), contiguous(thinned, 0)
     if guide.remote:
         a.pilot = contiguous(sketched, a.sketch.n)
-    elif guide.n > 4 * PILOT and not a.correction:
-        a.pilot.n = thin(guide, summary, PILOT, thinned)
+    elif a.data.n > 4 * PILOT:
+        a.pilot.n = thin(a.data, a.summary, PILOT, thinned)
 
     if a.family.closure:
         search_with_closure(s)

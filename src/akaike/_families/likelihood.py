@@ -1,0 +1,78 @@
+"""A family's likelihood: its value, score and compiled fit."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from akaike._distributions import Distribution
+from akaike._estimator import Estimator, Params
+from akaike._families.incomplete import Parts, exact_part, is_complete
+from akaike._models.distribution import DistributionFitter
+from akaike._models.sample import Sample
+
+_SUPPORT_ENDS = {"uniform": ("low", "high"), "pareto": ("scale",)}
+
+
+class FamilyLikelihood(Estimator):
+    """Independent draws from one family."""
+
+    def __init__(self, family: type[Distribution]) -> None:
+        self.family = family
+        self.name = family.name
+        self.param_names = tuple(family.ranges)
+        self.support_ends = _SUPPORT_ENDS.get(self.name, ())
+
+    @cached_property
+    def all_free(self) -> DistributionFitter:
+        return DistributionFitter(self.name, [math.nan] * len(self.param_names))
+
+    def fitter(self, fixed: Params) -> DistributionFitter:
+        if not fixed:
+            return self.all_free
+        return DistributionFitter(self.name, [fixed.get(key, math.nan) for key in self.param_names])
+
+    def admits(self, sample: Sample) -> bool:
+        """Whether the family's support holds the exact values."""
+        return self.all_free.admits(exact_part(sample))
+
+    def build(self, params: Params) -> Distribution:
+        return self.family(**params)
+
+    def loglik(self, sample: Sample, params: Params) -> float:
+        try:
+            model = self.family(**params)
+        except ValueError:
+            return -math.inf
+        parts = None if is_complete(sample) else Parts.of(sample)
+        values = [params[key] for key in self.param_names]
+        loglik, _ = self.all_free.loglik_and_score(parts.exact if parts else sample, values, False)
+        if parts:
+            loglik += parts.correction(model)
+        return loglik if loglik == loglik else -math.inf
+
+    def score(self, sample: Sample, params: Params) -> Params | None:
+        if not is_complete(sample):
+            return None
+        values = [params[key] for key in self.param_names]
+        _, score = self.all_free.loglik_and_score(sample, values, True)
+        return dict(zip(self.param_names, score or (), strict=True))
+
+    def terms(self, sample: Sample, params: Params) -> np.ndarray:
+        model = self.build(params)
+        if is_complete(sample):
+            return model.logpdf(sample.values)
+        return Parts.of(sample).terms(model, sample)
+
+    def limits(self, sample: Sample, name: str) -> tuple[float, float]:
+        low, high = self.family.ranges[name]
+        if name in self.support_ends:
+            exact = exact_part(sample)
+            return (exact.high, high) if name == "high" else (low, exact.low)
+        return (-1.0, high) if name == "shape" and low == -math.inf else (low, high)
+
+    def rough_stderr(self, sample: Sample, params: Params) -> Params:
+        values = [params[key] for key in self.param_names]
+        units = self.all_free.units(values)
+        root = math.sqrt(sample.n_obs)
+        return {key: unit / root for key, unit in zip(self.param_names, units, strict=True)}
