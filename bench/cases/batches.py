@@ -47,8 +47,9 @@ def boxcox(n_series=10_000, length=200, n_threads=1, layout="offsets"):
         "pandas": lambda: (pd.DataFrame(rows.T), {}),
         "Polars": lambda: (pl.DataFrame(rows.T), {}),
     }[layout]()
+    call = partial(akaike.fit_many, x, "boxcox", **options)
     return {
-        "akaike": with_threads(n_threads, lambda: akaike.fit_many(x, "boxcox", **options)),
+        "akaike": call if n_threads == 1 else with_threads(n_threads, call),
         "coreforecast": lambda: LocalBoxCoxScaler("loglik").fit(peer),
     }
 
@@ -85,6 +86,15 @@ def shuffled_groups(kind):
         "akaike": lambda: akaike.fit_many(frame["x"], "normal", groups=frame["id"]),
         "pandas groupby": lambda: frame.groupby("id")["x"].agg(["mean", "std"]),
         "Polars group_by": lambda: polars_frame.group_by("id").agg(moments),
+    }
+
+
+def normal_columns(length, n_series):
+    """NumPy gives only the estimates, and can run across the series of a C-order array."""
+    x = heavy(length, n_series)
+    return {
+        "akaike": lambda: akaike.fit_many(x, "normal").params,
+        "numpy": lambda: (x.mean(axis=0), x.std(axis=0)),
     }
 
 
@@ -148,6 +158,14 @@ CASES = [
     *(
         Case(f"fit_many, boxcox, {n:,} × {length:,}", partial(boxcox, n, length), quick=False)
         for n, length in ((10, 20), (100_000, 20), (20, 100_000))
+    ),
+    *(
+        Case(
+            f"fit_many, normal, {n:,} C-order columns of {length:,}",
+            partial(normal_columns, length, n),
+            quick=False,
+        )
+        for length, n in ((20, 100_000), (2048, 1024), (100_000, 20))
     ),
     Case("table transform, 10,000 × 200", partial(boxcox_map, False), quick=False),
     Case("table inverse, 10,000 × 200", partial(boxcox_map, True), quick=False),

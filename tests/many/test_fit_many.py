@@ -7,6 +7,7 @@ import pickletools
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import stats
 
@@ -86,6 +87,8 @@ NAMES = np.array(["pear", "apple", "a rather long label", "fig"])
 DAYS = np.array(["2020-03-01", "2019-01-01", "2021-07-04", "2020-01-01"], "datetime64[D]")
 LABELS = {
     "int": lambda codes: np.array([7, -3, 2**62, 0])[codes],
+    "narrow int": lambda codes: np.array([-100, -97, -90, -99], np.int8)[codes],
+    "large uint": lambda codes: np.uint64(2**64 - 9) + 2 * codes.astype(np.uint64),
     "int8": lambda codes: codes.astype(np.int8),
     "float": lambda codes: np.array([0.5, -1.0, 0.0, 2.0])[codes] * np.where(codes == 2, -1, 1),
     "text": lambda codes: NAMES[codes],
@@ -93,6 +96,16 @@ LABELS = {
     "list": lambda codes: NAMES[codes].tolist(),
     "dates": lambda codes: DAYS[codes],
     "pandas text": lambda codes: pd.Series(NAMES[codes]),
+    "pandas pieces": lambda codes: pd.concat(
+        [pd.Series(NAMES[part]) for part in ([0, *codes[:70]], codes[70:])]
+    ).iloc[1:],
+    "pandas objects": lambda codes: pd.Series(NAMES[codes], dtype=object),
+    "pandas index": lambda codes: pd.CategoricalIndex(NAMES[codes]),
+    "arrow text": lambda codes: pa.chunked_array([NAMES[codes[:9]], NAMES[codes[9:]]]),
+    "polars pieces": lambda codes: pl.concat(
+        [pl.Series(NAMES[part]) for part in ([0, *codes[:70]], codes[70:])], rechunk=False
+    )[1:],
+    "polars enum": lambda codes: pl.Series(NAMES[codes]).cast(pl.Enum([*NAMES, "unused"])),
     "pandas category": lambda codes: pd.Series(pd.Categorical(NAMES[codes], [*NAMES, "unused"])),
     "pandas nullable": lambda codes: pd.Series(codes, dtype="Int32"),
     "pandas dates": lambda codes: pd.Series(DAYS[codes]),
@@ -125,6 +138,31 @@ def test_many_groups(dtype):
     means = pd.Series(x, dtype=float).groupby(groups).mean()
     assert table.keys.tolist() == means.index.tolist()
     np.testing.assert_allclose(table.params["rate"], 1 / means, rtol=1e-14)
+
+
+@pytest.mark.parametrize("container", [list, pd.Series, pl.Series])
+def test_texts_of_every_length_that_differ_in_one_letter(container):
+    texts = ["a" * i + letter + "a" * j for i in range(20) for j in range(20) for letter in "aé\0"]
+    texts = ["", *texts] * 2
+    x = np.arange(1.0, len(texts) + 1)
+    table = akaike.fit_many(x, "exponential", groups=container(texts))
+    assert table.keys.tolist() == sorted(set(texts))
+    means = [x[[text == key for text in texts]].mean() for key in table.keys]
+    np.testing.assert_allclose(1 / table.params["rate"], means, rtol=1e-14)
+
+
+def test_zeros_of_both_signs_are_one_label():
+    table = akaike.fit_many([1, 5, 3], "exponential", groups=np.array([0.0, 1.0, -0.0]))
+    assert table.params["rate"].tolist() == [0.5, 0.2]
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int16])
+def test_many_columns_in_row_order(dtype):
+    x = (1000 * table_of(1100, 77) + 1).astype(dtype)
+    x[:, 40] = 1
+    table = akaike.fit_many(x, "boxcox")
+    assert_matches(table, x.T, "boxcox")
+    np.testing.assert_array_equal(table.transform(x), table.transform(np.asfortranarray(x)))
 
 
 def test_labels_that_numpy_would_merge_stay_apart():

@@ -1,7 +1,7 @@
 """`fit_many` and `compare_many`."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 import numpy as np
@@ -141,8 +141,12 @@ def _tics(table: FitTable) -> np.ndarray:
     return tics
 
 
+def _reporter(progress: Any, title: str, total: int) -> AbstractContextManager[Progress]:
+    return _reporting(progress, title, total) if callable(progress) or progress else nullcontext()
+
+
 @contextmanager
-def _reporter(progress: Any, title: str, total: int) -> Iterator[Progress]:
+def _reporting(progress: Any, title: str, total: int) -> Iterator[Progress]:
     if callable(progress):
         done = 0
 
@@ -152,8 +156,6 @@ def _reporter(progress: Any, title: str, total: int) -> Iterator[Progress]:
             progress(done, total)
 
         yield advance
-    elif progress:
+    else:
         with require("tqdm.auto", "progress").tqdm(total=total, desc=title, unit="fit") as bar:
             yield bar.update
-    else:
-        yield None

@@ -5,8 +5,11 @@ from typing import Any
 import numpy as np
 
 from akaike._models.arrays import is_dask, is_masked_array
-from akaike._models.labels import number_items, number_objects, runs_of
-from akaike._models.layout import Layout
+from akaike._models.labels import Interleaving, number_items, number_objects, number_texts, runs_of
+from akaike._models.layout import Layout, layout_of_offsets
+
+#: An int32 code for each row, and the distinct label of each code; some may be unused.
+Numbered = tuple[np.ndarray, np.ndarray]
 
 
 def read_offsets(offsets: Any, n: int) -> Layout:
@@ -19,6 +22,10 @@ def read_offsets(offsets: Any, n: int) -> Layout:
         )
     if given.dtype.kind not in "iu":
         raise TypeError(f"offsets must be integers, but holds {given.dtype} values")
+    # A copy, since compiled code trusts it.
+    layout = layout_of_offsets(given.astype(np.int64), n)
+    if layout is not None:
+        return layout
     falls = given[1:] < given[:-1]
     if falls.any():
         i = int(falls.argmax()) + 1
@@ -31,18 +38,14 @@ def read_offsets(offsets: Any, n: int) -> Layout:
             f"offsets must not run past the end of x, whose length is {n}, "
             f"but offsets[{i}] is {given[i]}"
         )
-    if given[0] != 0 or int(given[-1]) != n:
-        raise ValueError(
-            f"offsets must start at 0 and end at the length of x, {n}, "
-            f"but runs from {given[0]} to {given[-1]}"
-        )
-    # A copy, since compiled code trusts it.
-    ends = np.array(given, dtype=np.int64)
-    return Layout((n,), ends[:-1], ends[1:])
+    raise ValueError(
+        f"offsets must start at 0 and end at the length of x, {n}, "
+        f"but runs from {given[0]} to {given[-1]}"
+    )
 
 
-def read_groups(groups: Any, n: int) -> tuple[Layout, np.ndarray]:
-    """The rows of each label, in their own order, and the sorted labels."""
+def read_groups(groups: Any, n: int) -> tuple[np.ndarray, Layout, Interleaving | None]:
+    """The sorted labels, and the rows of each: once they are collected, if they are interleaved."""
     if is_dask(groups):
         raise TypeError("groups is a Dask collection, but x is in memory; pass groups.compute()")
     if isinstance(groups, str):
@@ -57,15 +60,14 @@ def read_groups(groups: Any, n: int) -> tuple[Layout, np.ndarray]:
             f"but has shape {shape}"
         )
     codes, labels = _number(groups)
-    missing = _are_missing(labels)
+    starts, stops, is_interleaved = runs_of(codes, len(labels))
+    used = stops > starts
+    missing = _are_missing(labels) & used
     if missing.any():
         raise _missing_label(missing[codes])
-    try:
-        keys, series_of = np.unique(labels, return_inverse=True)
-    except TypeError:
-        # Labels of mixed types have no order but that of their appearance.
-        keys, series_of = labels, np.arange(len(labels))
-    return Layout((n,), *runs_of(codes, series_of.astype(np.int64), len(keys))), keys
+    order = _sorted(np.flatnonzero(used), labels)
+    interleaving = Interleaving(codes, starts) if is_interleaved else None
+    return labels[order], Layout((n,), starts[order], stops[order]), interleaving
 
 
 def as_objects(items: Any) -> np.ndarray:
@@ -73,36 +75,64 @@ def as_objects(items: Any) -> np.ndarray:
     return np.fromiter(items, dtype=object, count=len(items))
 
 
-def _number(groups: Any) -> tuple[np.ndarray, np.ndarray]:
-    """A code for each row, and the label of each code."""
+def _number(groups: Any) -> Numbered:
     if isinstance(groups, list | tuple):
         return _number_objects(list(groups))
     if is_masked_array(groups) and np.ma.is_masked(groups):
         raise _missing_label(groups.mask)
-    # pandas and Polars number their own text without making an object of each row.
-    if hasattr(groups, "factorize") and not isinstance(groups.dtype, np.dtype):
-        codes, labels = groups.factorize()
-        if codes.min() < 0:
-            raise _missing_label(codes < 0)
-        return codes.astype(np.int64, copy=False), np.asarray(labels)
+    # pandas and Polars hold text and categories without an object for each row.
+    if hasattr(groups, "factorize"):
+        if isinstance(groups.dtype, np.dtype):
+            return _number_array(groups.to_numpy())
+        return _number_pandas(getattr(groups, "array", groups))
     if hasattr(groups, "null_count") and hasattr(groups, "to_physical"):
-        if groups.null_count():
-            raise _missing_label(groups.is_null().to_numpy())
-        if not (groups.dtype.is_numeric() or groups.dtype.is_temporal()):
-            import polars
+        return _number_polars(groups)
+    return _number_texts(groups) or _number_array(np.asarray(groups))
 
-            coded = groups.cast(polars.Categorical) if groups.dtype == polars.String else groups
-            if coded.to_physical().dtype.is_integer():
-                codes, firsts = number_items(coded.to_physical().to_numpy())
-                return codes, groups.gather(firsts).to_numpy()
-    array = np.asarray(groups)
-    if array.dtype.kind not in "OT":
-        codes, firsts = number_items(array)
+
+def _number_texts(column: Any) -> Numbered | None:
+    return number_texts(column) if hasattr(column, "__arrow_c_stream__") else None
+
+
+def _number_polars(column: Any) -> Numbered:
+    if column.null_count():
+        raise _missing_label(column.is_null().to_numpy())
+    if type(column.dtype).__name__ in ("Categorical", "Enum"):
+        codes, firsts = number_items(column.to_physical().to_numpy())
+        return codes, as_objects(column[firsts].to_list())
+    return _number_texts(column) or _number_array(column.to_numpy())
+
+
+def _number_array(array: np.ndarray) -> Numbered:
+    if array.dtype.kind in "OT":
+        return _number_objects(array.tolist())
+    if array.dtype.kind in "iu":
+        low = array.min()
+        span = int(array.max()) - int(low) + 1
+        if span < min(len(array) // 4, 2**31, np.iinfo(array.dtype).max):
+            codes = np.subtract(array, low, out=np.empty(len(array), np.int32), casting="unsafe")
+            return codes, np.arange(span, dtype=array.dtype) + low
+    codes, firsts = number_items(array)
+    if array.dtype.kind not in "fc":
         return codes, array[firsts]
-    return _number_objects(array.tolist())
+    # Equal numbers, such as 0.0 and -0.0, can differ in their bytes.
+    labels, merged = np.unique(array[firsts], return_inverse=True)
+    return merged.astype(np.int32)[codes], labels
 
 
-def _number_objects(items: list[Any]) -> tuple[np.ndarray, np.ndarray]:
+def _number_pandas(column: Any) -> Numbered:
+    """For an extension array."""
+    is_arrow = getattr(column.dtype, "storage", None) == "pyarrow"
+    if is_arrow and (numbered := _number_texts(column.__arrow_array__())):
+        return numbered
+    is_coded = hasattr(column, "categories")
+    codes, labels = (column.codes, column.categories) if is_coded else column.factorize()
+    if codes.min() < 0:
+        raise _missing_label(codes < 0)
+    return codes.astype(np.int32), np.asarray(labels)
+
+
+def _number_objects(items: list[Any]) -> Numbered:
     try:
         codes, firsts = number_objects(items)
     except TypeError as error:
@@ -117,9 +147,22 @@ def _number_objects(items: list[Any]) -> tuple[np.ndarray, np.ndarray]:
     return codes, as_objects(labels)
 
 
+def _sorted(codes: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The codes in the order of their labels."""
+    if labels.dtype.kind != "O":
+        return codes[labels[codes].argsort()]
+    try:
+        return np.array(sorted(codes.tolist(), key=labels.tolist().__getitem__))
+    except TypeError:
+        # Labels of mixed types have no order but that of their appearance.
+        return codes
+
+
 def _are_missing(labels: np.ndarray) -> np.ndarray:
     if labels.dtype.kind != "O":
         return labels != labels
+    if set(map(type, labels.tolist())) == {str}:
+        return np.zeros(len(labels), bool)
     return np.array(
         [item is None or type(item).__name__ == "NAType" or item != item for item in labels]
     )

@@ -1,7 +1,8 @@
 """The fits of one model to many series: as columns, and one at a time on demand."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,18 +22,27 @@ Columns = dict[str, np.ndarray]
 Progress = Callable[[int], object] | None
 
 
-class Outcomes:
+class Numbers(NamedTuple):
     """Each array has an entry for each series, which is NaN if its fit failed."""
 
-    #: Positions in STATUS.
-    states: np.ndarray
     loglik: np.ndarray
     n_params: np.ndarray
     n_obs: np.ndarray
     params: Columns
     #: What else describes a model, such as an order or a centre.
     details: Columns
+
+
+class Outcomes:
+    """How the fit of each series ended."""
+
+    #: Positions in STATUS.
+    states: np.ndarray
     constant: np.ndarray
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        raise NotImplementedError
 
     def fit(self, i: int) -> Fit:
         """The fit of a series that did not fail."""
@@ -110,11 +120,14 @@ class _Rows(Outcomes):
         self.fingerprints, self.constant, self.reasons = fingerprints, constant, reasons
         self.observed: Observations | None = None
         self.states = np.minimum(codes, FAILED)
+
+    @cached_property
+    def numbers(self) -> Numbers:
         # A failed row may hold details for its message.
-        shown = np.array(rows, order="F")
-        shown[codes > BOUNDARY] = np.nan
-        self.loglik, self.n_params, self.n_obs = (shown[:, j] for j in (LOGLIK, N_PARAMS, N_OBS))
-        self.params, self.details = estimator.columns(shown)
+        shown = np.array(self.rows, order="F")
+        shown[self.codes > BOUNDARY] = np.nan
+        columns = self.estimator.columns(shown)
+        return Numbers(shown[:, LOGLIK], shown[:, N_PARAMS], shown[:, N_OBS], *columns)
 
     @classmethod
     def run(
@@ -148,7 +161,7 @@ class _Rows(Outcomes):
         sample: Any = None if self.observed is None else self._sample(i)
         if sample is None:
             why = _CHANGED if self.observed else "a pickled table does not keep it; fit again"
-            sample = _Gone(int(self.fingerprints[i]), float(self.n_obs[i]), why)
+            sample = _Gone(int(self.fingerprints[i]), float(self.rows[i, N_OBS]), why)
         return self.estimator.unpack(int(self.codes[i]), self.rows[i].tolist(), sample, self.fixed)
 
     def reason(self, i: int) -> str:
@@ -172,26 +185,29 @@ class _Fits(Outcomes):
     """Fits that were made one at a time, with the cause in place of each that failed."""
 
     def __init__(self, estimator: Estimator, results: list[Any], constant: np.ndarray) -> None:
-        self.results, self.constant = results, constant
-        fitted = [i for i, result in enumerate(results) if isinstance(result, Fit)]
-        fits = [results[i] for i in fitted]
+        self.estimator, self.results, self.constant = estimator, results, constant
+        states = [FAILED if isinstance(each, str) else each.status != "ok" for each in results]
+        self.states = np.array(states, np.int8)
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        fits = [result for result in self.results if isinstance(result, Fit)]
 
         def column(values: list[float]) -> np.ndarray:
-            filled = np.full(len(results), np.nan)
-            filled[fitted] = values
+            filled = np.full(len(self.results), np.nan)
+            filled[self.states != FAILED] = values
             return filled
 
-        self.states = np.full(len(results), FAILED, np.int8)
-        self.states[fitted] = [fit.status == "boundary" for fit in fits]
-        self.loglik = column([fit.loglik for fit in fits])
-        self.n_params = column([fit.n_params for fit in fits])
-        self.n_obs = column([fit.n_obs for fit in fits])
         # Only the lags past a chosen order are ever absent, and their coefficients are zero.
-        names = max((fit.params for fit in fits), key=len, default=estimator.param_names)
-        self.params = {name: column([fit.params.get(name, 0.0) for fit in fits]) for name in names}
-        details = [estimator.details(fit) for fit in fits]
-        names = details[0] if details else ()
-        self.details = {name: column([each[name] for each in details]) for name in names}
+        names = max((fit.params for fit in fits), key=len, default=self.estimator.param_names)
+        details = [self.estimator.details(fit) for fit in fits]
+        return Numbers(
+            column([fit.loglik for fit in fits]),
+            column([fit.n_params for fit in fits]),
+            column([fit.n_obs for fit in fits]),
+            {name: column([fit.params.get(name, 0.0) for fit in fits]) for name in names},
+            {name: column([each[name] for each in details]) for name in (details or [()])[0]},
+        )
 
     def fit(self, i: int) -> Fit:
         return self.results[i]

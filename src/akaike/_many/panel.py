@@ -8,6 +8,7 @@ import numpy as np
 from akaike._estimator import Estimator
 from akaike._many.groups import as_objects, read_groups, read_offsets
 from akaike._models.arrays import as_array, is_dask, is_masked_array
+from akaike._models.labels import Interleaving
 from akaike._models.layout import Layout
 from akaike._models.sample import Sample
 from akaike._observations import (
@@ -29,14 +30,27 @@ class Arrangement(NamedTuple):
     by: str
     axis: int
     layout: Layout | None = None
+    interleaving: Interleaving | None = None
+
+    def inward(self, array: np.ndarray) -> np.ndarray:
+        """An array in the caller's shape and order, as the layout has it."""
+        if self.interleaving is not None:
+            return self.interleaving.collect(array)
+        return array if self.axis else array.T
+
+    def outward(self, array: np.ndarray) -> np.ndarray:
+        """Undoes `inward`."""
+        if self.interleaving is not None:
+            return self.interleaving.disperse(array)
+        return self.inward(array)
 
     def state(self) -> dict[str, Any]:
-        """Plain values. The layout is left out, since it can be as large as the data."""
+        """Plain values. The rest is left out, since it can be as large as the data."""
         return {"keys": self.keys, "by": self.by, "axis": self.axis}
 
 
 class Panel:
-    """Many series in one array, which is not copied. In two dimensions, each row is a series.
+    """Many series in one array, copied only if groups are interleaved. In 2-D a row is a series.
 
     One-dimensional data without groups or offsets takes those of an `earlier` panel, if it had any.
     """
@@ -65,16 +79,13 @@ class Panel:
             raise TypeError(f"axis must be 0 for columns or 1 for rows, but is {axis!r}")
         if not -given.ndim <= axis < given.ndim:
             raise ValueError(f"axis is {axis}, but {name} is {given.ndim}-dimensional")
-        self.axis = int(axis) % given.ndim
-        self.values = self.oriented(given)
-        self.mask = self.oriented(x.mask) if is_masked_array(x) and np.ma.is_masked(x) else None
 
         ragged = groups is not None or offsets is not None
         if given.ndim == 2 and not ragged:
-            self.arranged = self._along_axis(x)
+            self.arranged = _along_axis(x, given.shape, int(axis) % 2)
         elif given.ndim == 1 and groups is not None:
-            layout, keys = read_groups(groups, len(given))
-            self.arranged = Arrangement(keys, "groups", 0, layout)
+            keys, layout, interleaving = read_groups(groups, len(given))
+            self.arranged = Arrangement(keys, "groups", 0, layout, interleaving)
         elif given.ndim == 1 and offsets is not None:
             layout = read_offsets(offsets, len(given))
             self.arranged = Arrangement(np.arange(layout.n_series), "offsets", 0, layout)
@@ -92,18 +103,9 @@ class Panel:
             )
         assert self.arranged.layout is not None
         self.layout = self.arranged.layout
-
-    def _along_axis(self, x: Any) -> Arrangement:
-        layout = Layout(self.values.shape)
-        labels = getattr(x, "index" if self.axis else "columns", None) if _is_frame(x) else None
-        if labels is None:
-            return Arrangement(np.arange(layout.n_series), "axis", self.axis, layout)
-        keys = as_objects(labels) if isinstance(labels, list) else np.array(labels)
-        return Arrangement(keys, "frame", self.axis, layout)
-
-    def oriented(self, array: np.ndarray) -> np.ndarray:
-        """An array in the caller's shape, as the layout has it; and back."""
-        return array if self.axis else array.T
+        self.values = self.arranged.inward(given)
+        is_masked = is_masked_array(x) and np.ma.is_masked(x)
+        self.mask = self.arranged.inward(x.mask) if is_masked else None
 
 
 class Observations:
@@ -126,8 +128,8 @@ class Observations:
         if array.ndim < panel.values.ndim:
             return np.broadcast_to(read(array, panel.values.shape[1:], None), panel.values.shape)
         absent = np.isnan(panel.values) if self.nan_policy == "omit" else panel.mask
-        absent = None if absent is None else panel.oriented(absent)
-        return panel.oriented(read(array, panel.shape, absent))
+        absent = None if absent is None else panel.arranged.outward(absent)
+        return panel.arranged.inward(read(array, panel.shape, absent))
 
     def check(self, estimator: Estimator) -> None:
         """Refuses the options that the model cannot take."""
@@ -150,7 +152,18 @@ class Observations:
         return read_sample(x, weights, censoring, self.truncation, self.nan_policy)
 
 
+def _along_axis(x: Any, shape: tuple[int, ...], axis: int) -> Arrangement:
+    layout = Layout(shape if axis else shape[::-1])
+    labels = getattr(x, "index" if axis else "columns", None) if _is_frame(x) else None
+    if labels is None:
+        return Arrangement(np.arange(layout.n_series), "axis", axis, layout)
+    keys = as_objects(labels) if isinstance(labels, list) else np.array(labels)
+    return Arrangement(keys, "frame", axis, layout)
+
+
 def _read_values(x: Any, name: str) -> np.ndarray:
+    if type(x) is np.ndarray:
+        return as_array(x, name)
     if _is_frame(x):
         return _frame_values(x, name)
     if isinstance(x, dict):

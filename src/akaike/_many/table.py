@@ -23,7 +23,7 @@ class FitTable(Keyed):
 
     Every array has an entry for each series, and holds NaN where the fit failed. Indexing, by
     position or by key, gives a series' `Fit`, or raises `FitError` if it failed. The table refers
-    to the data without copying it, and pickles without it.
+    to the data, which it copies only if `groups` are interleaved, and pickles without it.
 
     Attributes
     ----------
@@ -31,9 +31,6 @@ class FitTable(Keyed):
         The model.
     keys : ndarray
         Sorted group labels, a data frame's own labels, or positions.
-    params : dict of ndarray
-        The coefficients of an AR model are zero past a series' order.
-    loglik, n_obs, n_params : ndarray
 
     Examples
     --------
@@ -50,10 +47,26 @@ class FitTable(Keyed):
         self._states = outcomes.states
         self.name = estimator.name
         self.keys = arranged.keys
-        self.params = outcomes.params
-        self.loglik = outcomes.loglik
-        self.n_obs = outcomes.n_obs
-        self.n_params = outcomes.n_params
+
+    @property
+    def params(self) -> dict[str, np.ndarray]:
+        """The estimates by name. The coefficients of an AR model are zero past a series' order."""
+        return self._outcomes.numbers.params
+
+    @property
+    def loglik(self) -> np.ndarray:
+        """The maximum of each log-likelihood."""
+        return self._outcomes.numbers.loglik
+
+    @property
+    def n_obs(self) -> np.ndarray:
+        """The number of observations, or the sum of their weights."""
+        return self._outcomes.numbers.n_obs
+
+    @property
+    def n_params(self) -> np.ndarray:
+        """The number of estimated parameters, k."""
+        return self._outcomes.numbers.n_params
 
     @cached_property
     def aic(self) -> np.ndarray:
@@ -73,9 +86,9 @@ class FitTable(Keyed):
     @property
     def order(self) -> np.ndarray:
         """The order of each series' AR model."""
-        if "order" not in self._outcomes.details:
+        if "order" not in self._outcomes.numbers.details:
             raise AttributeError(f"a table of {self.name} fits has no order")
-        return self._outcomes.details["order"]
+        return self._outcomes.numbers.details["order"]
 
     @property
     def transform(self) -> SeriesTransforms:
@@ -91,7 +104,7 @@ class FitTable(Keyed):
         return self._outcomes.reason(i)
 
     def _columns(self) -> dict[str, np.ndarray]:
-        details = self._outcomes.details
+        details = self._outcomes.numbers.details
         return {
             **{name: details[name] for name in ("order", "center") if name in details},
             # A regressor may have any name.

@@ -77,7 +77,7 @@ class SeriesTransforms:
         axis = fitted.axis if groups is None and offsets is None else 0
         panel = Panel(given, axis, groups, offsets, name, fitted)
         rows = self._match(panel, name)
-        details, unknown = table._outcomes.details, np.full(len(table), np.nan)
+        details, unknown = table._outcomes.numbers.details, np.full(len(table), np.nan)
         lambdas = table.params["lmbda"][rows]
         centers, holds = (details.get(key, unknown)[rows] for key in ("center", "holds"))
         for i in np.flatnonzero(holds == 0):
@@ -94,7 +94,7 @@ class SeriesTransforms:
                 (own.inverse if backward else own)(panel.values[panel.layout.select(int(i))])
             except ValueError as error:
                 raise type(error)(f"in series {table._label(rows[i])}: {error}") from None
-        result = panel.oriented(out)
+        result = panel.arranged.outward(out)
         if hasattr(given, "get_columns"):
             return type(given)(result, schema=given.columns, orient="row")
         return like(given, result)

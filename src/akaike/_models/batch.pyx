@@ -7,10 +7,8 @@ from libc.stdlib cimport free, malloc
 
 from akaike._kernels.stream cimport BLOCK, Data, Summary, contiguous
 from akaike._models.fitter cimport OUT_OF_MEMORY, Fitter
-from akaike._models.layout cimport Grid, Layout
+from akaike._models.layout cimport Grid, Layout, Tile, copy_values
 from akaike._models.sample cimport summarize
-
-import numpy as np
 
 cnp.import_array()
 
@@ -38,6 +36,7 @@ cdef class Batch:
     cdef Layout layout
     cdef Grid values, weights, mask
     cdef bint omit_nan
+    cdef Py_ssize_t tile
 
     def __init__(
         self, Fitter fitter not None, Layout layout not None, values, weights, mask, bint omit_nan,
@@ -47,35 +46,47 @@ cdef class Batch:
         self.values = layout.grid(values)
         self.weights = layout.grid(weights)
         self.mask = layout.grid(mask)
-        self.codes = np.empty(layout.n_series, np.int8)
-        self.rows = np.empty((layout.n_series, fitter.width))
-        self.fingerprints = np.zeros(layout.n_series, np.uint64)
-        self.constant = np.zeros(layout.n_series, bool)
+        self.tile = layout.tile_of(&self.values, layout.longest)
+        cdef cnp.npy_intp[2] shape = [layout.n_series, fitter.width]
+        self.codes = cnp.PyArray_EMPTY(1, shape, cnp.NPY_INT8, 0)
+        self.rows = cnp.PyArray_EMPTY(2, shape, cnp.NPY_DOUBLE, 0)
+        self.fingerprints = cnp.PyArray_ZEROS(1, shape, cnp.NPY_UINT64, 0)
+        self.constant = cnp.PyArray_ZEROS(1, shape, cnp.NPY_BOOL, 0)
         self.code_at = <int8_t*>cnp.PyArray_DATA(self.codes)
         self.row_at = <double*>cnp.PyArray_DATA(self.rows)
         self.fingerprint_at = <uint64_t*>cnp.PyArray_DATA(self.fingerprints)
         self.constant_at = <uint8_t*>cnp.PyArray_DATA(self.constant)
-        layout.run(fit_some, <void*>self, fitter.cost, progress)
+        layout.run(fit_some, <void*>self, fitter.cost, self.tile, progress)
 
     cdef void fit_range(self, Py_ssize_t first, Py_ssize_t stop, bint alone) noexcept nogil:
-        cdef Py_ssize_t i, j, width = self.fitter.width
+        cdef Py_ssize_t i, j, width = self.fitter.width, n = self.layout.longest
+        cdef Py_ssize_t count = min(self.tile, stop - first)
+        cdef double* tile = <double*>malloc(count * n * sizeof(double)) if count > 1 else NULL
         cdef double* scratch
+        cdef Data data
         for i in range(first, stop):
             for j in range(width):
                 self.row_at[i * width + j] = NAN
+            data = self.layout.part(&self.values, i)
+            if tile:
+                j = (i - first) % count
+                if j == 0:
+                    self.layout.read_tile(&self.values, Tile(tile, i, min(count, stop - i), 0, n))
+                data = contiguous(tile + j * n, n)
             scratch = NULL
-            self.code_at[i] = self.fit_one(i, alone, &scratch)
+            self.code_at[i] = self.fit_one(i, &data, alone, &scratch)
             free(scratch)
+        free(tile)
 
-    cdef int fit_one(self, Py_ssize_t i, bint alone, double** scratch) noexcept nogil:
+    cdef int fit_one(
+        self, Py_ssize_t i, const Data* series, bint alone, double** scratch
+    ) noexcept nogil:
         cdef double nearby[2 * BLOCK]
-        cdef Data data = self.layout.part(&self.values, i)
+        cdef Data data = series[0]
         cdef Summary summary
         cdef bint plain = data.dtype == cnp.NPY_DOUBLE and data.stride == sizeof(double)
         cdef bint sifted = self.weights.data.values != NULL or self.mask.data.values != NULL
-        cdef bint copied = (
-            sifted or self.layout.order_at != NULL or not (plain or data.n > LONGEST_COPY)
-        )
+        cdef bint copied = sifted or not (plain or data.n > LONGEST_COPY)
         cdef double* copy = nearby
         while True:
             if copied:
@@ -85,7 +96,7 @@ cdef class Batch:
                     )
                     if not copy:
                         return OUT_OF_MEMORY
-                self.layout.gather(&self.values, i, 0, data.n, copy)
+                copy_values(series, 0, data.n, copy)
                 data = self.sift(i, copy, data.n) if sifted else contiguous(copy, data.n)
             if data.n == 0:
                 return UNREADABLE
@@ -106,13 +117,15 @@ cdef class Batch:
         cdef double* w = x + n if self.weights.data.values else NULL
         cdef bint masked = self.mask.data.values != NULL, counts
         cdef Py_ssize_t j, kept = 0
+        cdef Data weights = self.layout.part(&self.weights, i)
+        cdef Data mask = self.layout.part(&self.mask, i)
         if w:
-            self.layout.gather(&self.weights, i, 0, n, w)
+            copy_values(&weights, 0, n, w)
         for j in range(n):
             counts = (x[j] == x[j]) | (not self.omit_nan)
             if masked:
                 if j % BLOCK == 0:
-                    self.layout.gather(&self.mask, i, j, min(<Py_ssize_t>BLOCK, n - j), hidden)
+                    copy_values(&mask, j, min(<Py_ssize_t>BLOCK, n - j), hidden)
                 counts &= hidden[j % BLOCK] == 0
             if w:
                 counts &= w[j] > 0

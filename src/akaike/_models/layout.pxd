@@ -9,6 +9,14 @@ cdef struct Grid:
     Data data           # the first row, or the whole of a one-dimensional array
     Py_ssize_t step     # in bytes, from one row to the next
 
+# Positions start … start + n − 1 of the series first … first + count − 1, a series after another.
+cdef struct Tile:
+    double* values
+    Py_ssize_t first
+    Py_ssize_t count
+    Py_ssize_t start
+    Py_ssize_t n
+
 # Work on the series first … stop − 1, which may use threads of its own if it is `alone`.
 ctypedef void (*Work)(void* context, Py_ssize_t first, Py_ssize_t stop, bint alone) noexcept nogil
 
@@ -16,21 +24,22 @@ ctypedef void (*Work)(void* context, Py_ssize_t first, Py_ssize_t stop, bint alo
 @cython.final
 cdef class Layout:
     cdef readonly Py_ssize_t n_series, longest, total
-    cdef readonly object starts, stops, order
+    cdef readonly object starts, stops
     cdef const int64_t* start_at
     cdef const int64_t* stop_at
-    cdef const int64_t* order_at
 
     cdef Grid grid(self, object array) except *
     cdef Py_ssize_t length(self, Py_ssize_t i) noexcept nogil
-    # Series i where it lies. With `order`, only its length has a meaning.
     cdef Data part(self, const Grid* grid, Py_ssize_t i) noexcept nogil
-    # Copy n values of series i, from its position `first`. The target is float64.
-    cdef void gather(
-        self, const Grid* grid, Py_ssize_t i, Py_ssize_t first, Py_ssize_t n, double* out
-    ) noexcept nogil
-    cdef void scatter(
-        self, const Grid* grid, Py_ssize_t i, Py_ssize_t first, Py_ssize_t n, const double* values
-    ) noexcept nogil
-    # Does the work for every series. `cost` is roughly in nanoseconds a value.
-    cdef run(self, Work work, void* context, double cost, object progress)
+    # How many series to copy n values of at once, as they share cache lines; 1 if they do not.
+    cdef Py_ssize_t tile_of(self, const Grid* grid, Py_ssize_t n) noexcept
+    # Copy between a 2-D grid and a tile.
+    cdef void read_tile(self, const Grid* grid, Tile tile) noexcept nogil
+    cdef void write_tile(self, const Grid* grid, Tile tile) noexcept nogil
+    # Does the work for every series, if it can at least `tile` at a time. `cost` is roughly in
+    # nanoseconds a value.
+    cdef run(self, Work work, void* context, double cost, Py_ssize_t tile, object progress)
+
+
+# Values first … first + n − 1, as float64.
+cdef void copy_values(const Data* data, Py_ssize_t first, Py_ssize_t n, double* out) noexcept nogil

@@ -6,12 +6,12 @@ class Layout:
     total: int
     starts: np.ndarray | None
     stops: np.ndarray | None
-    order: np.ndarray | None
     def __init__(
         self,
         shape: tuple[int, ...],
         starts: np.ndarray | None = None,
         stops: np.ndarray | None = None,
-        order: np.ndarray | None = None,
     ) -> None: ...
-    def select(self, i: int) -> int | slice | np.ndarray: ...
+    def select(self, i: int) -> int | slice: ...
+
+def layout_of_offsets(offsets: np.ndarray, n: int) -> Layout | None: ...

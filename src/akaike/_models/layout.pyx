@@ -4,7 +4,7 @@ cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport sqrt
 from libc.string cimport memcpy
-from libcpp.algorithm cimport sort
+from libcpp.algorithm cimport is_sorted, sort
 from libcpp.atomic cimport atomic
 from libcpp.vector cimport vector
 
@@ -35,6 +35,8 @@ cdef double SECONDS_PER_REPORT = 0.05
 # The passes over one series keep a thread busy for about each this many values.
 cdef double VALUES_PER_THREAD = 5e5
 
+cdef Py_ssize_t CACHED_TILE = 1 << 15, LARGEST_TILE = 1 << 21  # in values
+
 cdef struct Task:
     Py_ssize_t first
     Py_ssize_t stop
@@ -45,12 +47,11 @@ cdef struct Task:
 cdef class Layout:
     """The rows of a 2-D array of this `shape`, or the runs ``starts[i]:stops[i]`` of a 1-D one.
 
-    With `order`, the runs are of that array, which gives positions in the data. All three are
-    contiguous int64, and known to be in range.
+    Both are contiguous int64, and known to be in range.
     """
 
-    def __init__(self, tuple shape, cnp.ndarray starts=None, cnp.ndarray stops=None, order=None):
-        self.starts, self.stops, self.order = starts, stops, order
+    def __init__(self, tuple shape, cnp.ndarray starts=None, cnp.ndarray stops=None):
+        self.starts, self.stops = starts, stops
         if starts is None:
             self.n_series, self.longest = shape
             self.total = self.n_series * self.longest
@@ -58,18 +59,13 @@ cdef class Layout:
         self.n_series = len(starts)
         self.start_at = <const int64_t*>cnp.PyArray_DATA(starts)
         self.stop_at = <const int64_t*>cnp.PyArray_DATA(stops)
-        if order is not None:
-            self.order_at = <const int64_t*>cnp.PyArray_DATA(order)
         for i in range(self.n_series):
             self.longest = max(self.longest, self.length(i))
             self.total += self.length(i)
 
     def select(self, Py_ssize_t i):
         """The index that takes series i from an array."""
-        if self.starts is None:
-            return i
-        run = slice(self.starts[i], self.stops[i])
-        return run if self.order is None else self.order[run]
+        return i if self.starts is None else slice(self.start_at[i], self.stop_at[i])
 
     cdef Grid grid(self, object array) except *:
         cdef Grid grid = Grid(Data(NULL, 0, 0, 0, NULL, False, NULL, NULL), 0)
@@ -90,39 +86,35 @@ cdef class Layout:
         data.n = self.length(i)
         return data
 
-    cdef void gather(
-        self, const Grid* grid, Py_ssize_t i, Py_ssize_t first, Py_ssize_t n, double* out
-    ) noexcept nogil:
-        cdef Data data = self.part(grid, i)
-        cdef const double* found
-        cdef Py_ssize_t j
-        if not self.order_at:
-            found = read(&data, first, n, out)
-            if found != out:
-                memcpy(out, found, n * sizeof(double))
-            return
-        cdef const int64_t* at = self.order_at + self.start_at[i] + first
+    cdef Py_ssize_t tile_of(self, const Grid* grid, Py_ssize_t n) noexcept:
+        if self.starts is not None or not abs(grid.step) < abs(grid.data.stride):
+            return 1
+        return max(min(max(CACHED_TILE // n, 32), self.n_series, LARGEST_TILE // n), 1)
+
+    cdef void read_tile(self, const Grid* grid, Tile tile) noexcept nogil:
+        cdef Data data = self.part(grid, tile.first)
+        cdef const char* corner = data.values + tile.start * data.stride
+        cdef Py_ssize_t k
         if data.dtype == cnp.NPY_DOUBLE:
-            for j in range(n):
-                out[j] = (<const double*>(grid.data.values + at[j] * data.stride))[0]
+            transpose(<double*>corner, grid, tile)
         elif data.dtype == cnp.NPY_FLOAT:
-            for j in range(n):
-                out[j] = (<const float*>(grid.data.values + at[j] * data.stride))[0]
+            transpose(<float*>corner, grid, tile)
         else:
-            for j in range(n):
-                read(&grid.data, at[j], 1, out + j)
+            for k in range(tile.count):
+                data = self.part(grid, tile.first + k)
+                copy_values(&data, tile.start, tile.n, tile.values + k * tile.n)
 
-    cdef void scatter(
-        self, const Grid* grid, Py_ssize_t i, Py_ssize_t first, Py_ssize_t n, const double* values
-    ) noexcept nogil:
-        cdef char* out = <char*>(grid.data if self.order_at else self.part(grid, i)).values
-        cdef Py_ssize_t j, at
-        for j in range(n):
-            at = self.order_at[self.start_at[i] + first + j] if self.order_at else first + j
-            (<double*>(out + at * grid.data.stride))[0] = values[j]
+    cdef void write_tile(self, const Grid* grid, Tile tile) noexcept nogil:
+        cdef Data data = self.part(grid, tile.first)
+        cdef Py_ssize_t j, k, step = grid.step
+        cdef char* row
+        for j in range(tile.n):
+            row = <char*>data.values + (tile.start + j) * data.stride
+            for k in range(tile.count):
+                (<double*>(row + k * step))[0] = tile.values[k * tile.n + j]
 
-    cdef run(self, Work work, void* context, double cost, object progress):
-        cdef Schedule schedule = Schedule(self, cost, progress)
+    cdef run(self, Work work, void* context, double cost, Py_ssize_t tile, object progress):
+        cdef Schedule schedule = Schedule(self, cost, tile, progress)
         cdef Py_ssize_t i
         schedule.work, schedule.context = work, context
         with nogil:
@@ -133,6 +125,40 @@ cdef class Layout:
             schedule.report()
         if schedule.error is not None:
             raise schedule.error
+
+
+cdef inline void transpose_strip(
+    const cython.floating* corner, const Grid* grid, Tile tile, Py_ssize_t start, Py_ssize_t n
+) noexcept nogil:
+    cdef Py_ssize_t j, k, step = grid.step, stride = grid.data.stride
+    for k in range(tile.count):
+        for j in range(n):
+            tile.values[k * tile.n + start + j] = (
+                <cython.floating*>(<char*>corner + k * step + (start + j) * stride)
+            )[0]
+
+
+cdef void transpose(const cython.floating* corner, const Grid* grid, Tile tile) noexcept nogil:
+    """Eight positions at a time, which fill a cache line of the tile."""
+    cdef Py_ssize_t strip
+    for strip in range(tile.n // 8):
+        transpose_strip(corner, grid, tile, 8 * strip, 8)
+    transpose_strip(corner, grid, tile, tile.n - tile.n % 8, tile.n % 8)
+
+
+def layout_of_offsets(cnp.ndarray offsets, Py_ssize_t n):
+    """None unless these contiguous int64, at least two, rise from 0 to n."""
+    cdef const int64_t* at = <const int64_t*>cnp.PyArray_DATA(offsets)
+    cdef Py_ssize_t count = len(offsets)
+    if at[0] != 0 or at[count - 1] != n or not is_sorted(at, at + count):
+        return None
+    return Layout((n,), offsets[:count - 1], offsets[1:])
+
+
+cdef void copy_values(const Data* data, Py_ssize_t first, Py_ssize_t n, double* out) noexcept nogil:
+    cdef const double* found = read(data, first, n, out)
+    if found != out:
+        memcpy(out, found, n * sizeof(double))
 
 
 cdef bint is_larger(Task a, Task b) noexcept nogil:
@@ -157,9 +183,12 @@ cdef class Schedule:
     cdef double next_report
     cdef object progress, error
 
-    def __init__(self, Layout layout, double cost, progress):
+    def __init__(self, Layout layout, double cost, Py_ssize_t tile, progress):
         cdef Py_ssize_t i, n, n_threads = get_num_threads()
         cdef Py_ssize_t enough = <Py_ssize_t>(NANOSECONDS_PER_TASK / cost)
+        if tile > 1:
+            tile = min(tile, layout.n_series // (4 * n_threads - 3))
+            enough = max(enough, tile * (layout.longest + OVERHEAD))
         # Past this, a series is well over a thread's share, and keeps more threads busy by itself
         # than the total / n that could run beside it.
         cdef double too_long = max(
