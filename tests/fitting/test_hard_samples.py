@@ -168,3 +168,16 @@ def test_the_textbook_cauchy_fit():
 def test_names_why_there_is_no_maximum(x, family, fixed, cause):
     with pytest.raises(ak.FitError, match=cause):
         ak.fit(x, family, fixed=fixed)
+
+
+@pytest.mark.parametrize("unit", [1.0, 3e8])
+@pytest.mark.parametrize("scale", [1e-4, 0.01, 0.1, 0.4])
+@pytest.mark.parametrize("model", [ak.Normal(1, 2), ak.StudentT(5), ak.Logistic()], ids=repr)
+def test_johnson_su_with_a_small_fixed_scale_still_nears_the_lognormal(model, scale, unit):
+    x = model.sample(400, rng=0) * unit
+    fit = ak.fit(x, "johnson_su", fixed={"scale": scale * x.std()})
+    assert fit.loglik == pytest.approx(fit.model.loglik(x), abs=1e-6)
+    shifts = np.geomspace(1e-3, 1e4, 200) * x.std()
+    sides = [(side * x - (side * x).min())[:, None] + shifts for side in (1, -1)]
+    lognormal = max(ak.fit(column, "lognormal").loglik for column in np.hstack(sides).T)
+    assert fit.loglik > lognormal - 0.01

@@ -91,8 +91,10 @@ cdef struct Family:
     bint curved
     # A family that holds this one and its limits, and is searched in its place; or NULL.
     const Family* closure
-    # NaN stands for a free parameter. False if the closure cannot hold the same ones fixed.
+    # NaN stands for a free parameter. False if the closure cannot hold the same ones fixed; it then
+    # gives the limit that a search with those could miss.
     bint (*to_closure)(const double* params, double* wider) noexcept nogil
+    # `params` arrives with the fixed ones, which a stand-in for that limit keeps.
     void (*from_closure)(const double* wider, double* params) noexcept nogil
 
 cdef struct Densities:

@@ -61,10 +61,11 @@ cdef double call_correction(
 ) noexcept with gil:
     """`given` are the parameters of `family`, which may be the closure of the one fitted."""
     cdef Correction self = <Correction>correction
-    cdef double params[MAX_PARAMS]
+    cdef double[MAX_PARAMS] params = [NAN, NAN, NAN, NAN]
     cdef double total
-    memcpy(params, given, sizeof(params))
-    if family != self.family:
+    if family == self.family:
+        memcpy(params, given, sizeof(params))
+    else:
         self.family.from_closure(given, params)
     if self.error is None:
         try:

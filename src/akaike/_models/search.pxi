@@ -206,6 +206,7 @@ cdef void search_closure(Search* s, const double* wider_fixed, const double* sta
         s.code = NOT_REACHED
     elif s.code <= BOUNDARY:
         memcpy(wider, s.params, sizeof(wider))
+        memcpy(s.params, fixed, sizeof(wider))
         family.from_closure(wider, s.params)
     if s.code == BOUNDARY:
         # Report the likelihood of the finite parameters that stand in for the limit.
@@ -214,26 +215,46 @@ cdef void search_closure(Search* s, const double* wider_fixed, const double* sta
             s.code = NOT_REACHED
 
 
+cdef bint is_near_limit(const Family* family, const double* params, double* wider) noexcept nogil:
+    """Whether the likelihood is so level here that only the closure can judge it."""
+    cdef int j
+    family.to_closure(params, wider)
+    for j in range(family.n_params):
+        if family.closure.roles[j] == NON_NEGATIVE and wider[j] < 1e-7:
+            return True
+    return False
+
+
 cdef void search_with_closure(Search* s) noexcept nogil:
     """The closure is best near a limit, and the family's own parameters far from one."""
-    cdef const Family* family = s.ascent.family
-    cdef double[MAX_PARAMS] wider_fixed, found
-    cdef bint same_problem = family.to_closure(s.ascent.fixed, wider_fixed)
+    cdef Ascent* a = &s.ascent
+    cdef const Family* family = a.family
+    cdef double[MAX_PARAMS] wider_fixed, found, wider
+    cdef bint same_problem = family.to_closure(a.fixed, wider_fixed), on_limit = False
+    cdef double height
     cdef int j
     search_closure(s, wider_fixed, NULL)
     if same_problem and s.code != NOT_REACHED:
         return
-    memcpy(found, s.params, sizeof(found))
-    search_from_starts(s, &found[0] if s.code <= BOUNDARY else NULL)
-    if s.code != OK:
-        return
-    family.to_closure(s.params, found)
+    cdef bint has_hint = s.code <= BOUNDARY
     for j in range(family.n_params):
-        if family.closure.roles[j] == NON_NEGATIVE and found[j] < 1e-7:
-            # The likelihood is level this close to a limit, so only the closure can judge it.
-            s.code = BOUNDARY
-            if same_problem:
-                search_closure(s, wider_fixed, found)
+        found[j] = s.params[j] if isnan(a.fixed[j]) else a.fixed[j]
+        on_limit |= family.closure.roles[j] == NON_NEGATIVE and wider_fixed[j] == 0.0
+    search_from_starts(s, &found[0] if has_hint else NULL)
+    if has_hint:
+        # The climb from the hint may have failed on a narrow ridge, above every maximum reached.
+        a.on_pilot = False
+        height = loglik_at(a, found)
+        if s.code > BOUNDARY or height > s.loglik + 1e-9 * a.size:
+            if on_limit and is_near_limit(family, found, wider):
+                s.code = -1
+                record(s, BOUNDARY, found, height)
+            elif s.code <= BOUNDARY:
+                s.code = NOT_REACHED
+    if s.code == OK and is_near_limit(family, s.params, wider):
+        s.code = BOUNDARY
+        if same_problem:
+            search_closure(s, wider_fixed, wider)
 
 
 cdef void search(Search* s, const Data* guide, const Summary* summary) noexcept nogil:

@@ -145,6 +145,8 @@ cdef bint johnson_su_to_limits(const double* p, double* wider) noexcept nogil:
     cdef int n_free = isnan(p[0]) + isnan(p[1]) + isnan(p[2]) + isnan(p[3])
     if n_free:
         wider[0] = wider[1] = wider[2] = wider[3] = NAN
+        if n_free == 3 and not isnan(p[3]):
+            wider[1] = 0.0  # any scale comes close to the lognormal
         return n_free == 4
     wider[0], wider[1] = tanh(angle) / p[1], (p[1] * cosh(angle)) ** -2
     wider[2], wider[3] = p[2] + p[3] * sinh(angle), p[3] * cosh(angle) / p[1]
@@ -154,6 +156,10 @@ cdef bint johnson_su_to_limits(const double* p, double* wider) noexcept nogil:
 cdef void johnson_su_from_limits(const double* wider, double* p) noexcept nogil:
     # At a limit, a v too small to change the density keeps the parameters finite.
     cdef double k = wider[0], v = wider[1] if wider[1] else 1e-14 if fabs(k) < 0.01 else 1e-50
+    cdef double ratio = p[3] / wider[3]
+    if not (wider[1] or isnan(ratio)):
+        k = copysign(max(fabs(k), 1e-6), k)
+        v = (2.0 * ratio * k * k / (1.0 + sqrt(max(1.0 - (2.0 * ratio * k) ** 2, 0.0)))) ** 2
     cdef double square = k * k + v
     p[1] = 1.0 / sqrt(square)
     p[0] = -p[1] * asinh(k / sqrt(v))
