@@ -10,6 +10,8 @@ from case import Case
 from iminuit import Minuit
 from numba_stats import norm, t
 from scipy import stats
+from scipy.special import stdtrit
+from statsmodels.tools.numdiff import approx_fprime, approx_hess
 
 import akaike
 
@@ -64,16 +66,20 @@ def goodness_of_fit(draws):
     }
 
 
+def minimised(cost, start, positive):
+    minuit = Minuit(cost, start)
+    minuit.errordef = Minuit.LIKELIHOOD
+    for index in positive:
+        minuit.limits[index] = (1e-9, None)
+    return minuit.migrad()
+
+
 def errors(name, n, profile):
     """iminuit starts at the maximum. Our time for intervals includes the fit."""
     model, logpdf, positive = MINUIT[name]
     x = model.sample(n, 1)
     start = list(akaike.fit(x, name).params.values())
-    minuit = Minuit(lambda p: -logpdf(x, *p).sum(), start)
-    minuit.errordef = Minuit.LIKELIHOOD
-    for index in positive:
-        minuit.limits[index] = (1e-9, None)
-    minuit.migrad()
+    minuit = minimised(lambda p: -logpdf(x, *p).sum(), start, positive)
     if profile:
         return {
             "akaike": lambda: akaike.fit(x, name).conf_int(),
@@ -87,6 +93,39 @@ def errors(name, n, profile):
         return f.stderr
 
     return {"akaike": stderr, "iminuit": minuit.hesse}
+
+
+def quantile(name, n):
+    """iminuit has the 99% quantile as a parameter in place of the location."""
+    model, logpdf, positive = MINUIT[name]
+    x = model.sample(n, 1)
+    f = akaike.fit(x, name)
+    *shape, _, scale = f.params.values()
+    z = type(model)(*shape).ppf(0.99)
+
+    def cost(p):
+        *shape, q, scale = p
+        return -logpdf(x, *shape, q - scale * (stdtrit(*shape, 0.99) if shape else z), scale).sum()
+
+    minuit = minimised(cost, [*shape, f.model.ppf(0.99), scale], positive)
+    return {
+        "akaike": lambda: f.quantile_interval(0.99),
+        "iminuit": partial(minuit.minos, len(shape), cl=0.95),
+    }
+
+
+def robust_errors(name, n):
+    """Our time includes the fit. statsmodels differences the terms too, from the maximum."""
+    model, logpdf, _ = MINUIT[name]
+    x = model.sample(n, 1)
+    best = np.array(list(akaike.fit(x, name).params.values()))
+
+    def sandwich():
+        scores = approx_fprime(best, lambda p: logpdf(x, *p), centered=True)
+        cov = np.linalg.inv(approx_hess(best, lambda p: logpdf(x, *p).sum()))
+        return np.sqrt(np.diag(cov @ (scores.T @ scores) @ cov))
+
+    return {"akaike": lambda: akaike.fit(x, name).robust_stderr, "statsmodels": sandwich}
 
 
 def regression(n, p):
@@ -115,10 +154,15 @@ CASES = [
         for n in (100, 100_000)
     ),
     *(
+        Case(f"{what}, {name}, n = {n:,}", partial(build, name, n), quick=False)
+        for what, build in (("quantile profile", quantile), ("robust errors", robust_errors))
+        for name in ("normal", "student_t", "gumbel")
+        for n in (100, 100_000)
+    ),
+    *(
         Case(
             f"regression, {n:,} x {p}",
             partial(regression, n, p),
-            {"statsmodels": 2, "lstsq": 1},
             quick=p == 5,
         )
         for n, p in ((10, 1), (100, 5), (100_000, 1), (100_000, 5), (20_000, 50), (10**7, 2))

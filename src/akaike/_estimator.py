@@ -167,6 +167,10 @@ class Estimator:
         """How far the profile of ℓ lies below its peak, where a formula saves refitting."""
         return None
 
+    def limit_drops(self, fit: Fit, name: str) -> dict[int, float]:
+        """The same at the parameter's lower (−1) and upper (1) limits, where it is known."""
+        return {}
+
     def rough_stderr(self, sample: Sample, params: Params) -> Params:
         """Each parameter's standard error with the others held, roughly.
 

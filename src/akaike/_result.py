@@ -18,7 +18,7 @@ from akaike._inference.information import observed_covariance
 from akaike._inference.intervals import Interval, check_level, profile_interval, wald_interval
 from akaike._inference.likelihood import Likelihood
 from akaike._inference.quantile import quantile_interval
-from akaike._inference.sandwich import Sandwich, sandwich
+from akaike._inference.sandwich import Sandwich
 from akaike._table import Table, Tabular
 
 if TYPE_CHECKING:
@@ -190,11 +190,7 @@ class Fit(Tabular):
                 )
         if method == "profile":
             likelihood = self._likelihood("a profile interval", '; method="wald" does not')
-            covariance, known = self._covariance, self._estimator.known_profile
-            return {
-                name: profile_interval(likelihood, covariance, name, level, known(self, name))
-                for name in wanted
-            }
+            return {name: profile_interval(self, likelihood, name, level) for name in wanted}
         if method not in ("wald", "robust"):
             raise ValueError(f'method must be "profile", "wald" or "robust", but is {method!r}')
         stderr = self.stderr if method == "wald" else self.robust_stderr
@@ -305,7 +301,7 @@ class Fit(Tabular):
 
     @cached_property
     def _sandwich(self) -> Sandwich:
-        return sandwich(self._likelihood("TIC or a robust error"), self._covariance)
+        return Sandwich(self._likelihood("TIC or a robust error"), self._covariance)
 
     @cached_property
     def _points(self) -> _record.Points | None:

@@ -170,6 +170,23 @@ def test_quantiles_far_from_zero_are_those_of_the_limit(family, limit, method):
     assert_allclose(ends, ak.fit(z, limit).quantile_interval(0.9, method=method), atol=1e-3)
 
 
+def test_a_far_quantile_of_many_uniform_values():
+    x = ak.Uniform(1, 2).sample(500, 1)
+    f, reach = ak.fit(x, "uniform"), np.ptp(x) * (0.05 ** (-1 / 499) - 1)
+    ends = np.subtract(f.quantile_interval(0.995), f.model.ppf(0.995))
+    assert_allclose(ends, [-0.005 * reach, 0.995 * reach], rtol=1e-4)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_sandwich_of_a_long_sample(weighted):
+    x = ak.Gamma(2).sample(40_000, 0)
+    w = 1 + np.arange(len(x)) % 3 * weighted
+    f = ak.fit(x, "normal", weights=w if weighted else None)
+    e = np.repeat(x, w) - f.params["loc"]
+    expected = np.array([e.std(), (e * e).std() / (2 * e.std())]) / math.sqrt(len(e))
+    assert_allclose(values(f.robust_stderr), expected, rtol=1e-6)
+
+
 def test_delta_method():
     f = ak.fit(ak.Gumbel(1, 2).sample(50, 7), "gumbel")
     slope = np.array([1, -math.log(-math.log(0.99))])

@@ -47,19 +47,24 @@ _FACTORS: dict[str, Callable[..., list[list[float]]]] = {
     "pareto": _pareto,
     "gamma": _gamma,
 }
-#: At a limit of these families two parameters run off together. The first is held.
-_RUNAWAYS = {"pearson7": ("shape", "scale"), "johnson_su": ("scale", "a")}
+
+
+def at_a_limit(likelihood: Likelihood, held: list[str], runaways: list[str]) -> Covariance:
+    """Where several parameters run off together, some are `held`, and none has an error."""
+    for name in held:
+        likelihood.limits[name] = (likelihood.params[name],) * 2
+    covariance = observed_covariance(likelihood)
+    for i, name in enumerate(likelihood.free):
+        if name in runaways:
+            covariance.stderr[i] = math.nan
+    return covariance
 
 
 def family_covariance(likelihood: Likelihood, status: str) -> Covariance | None:
     """The covariance of the estimates; None where it is simply the inverse observed information."""
     name, sample, params = likelihood.estimator.name, likelihood.sample, likelihood.params
-    if status == "boundary" and name in _RUNAWAYS:
-        held = _RUNAWAYS[name][0]
-        likelihood.limits[held] = (params[held], params[held])
-        covariance = observed_covariance(likelihood)
-        covariance.stderr[likelihood.free.index(_RUNAWAYS[name][1])] = math.nan
-        return covariance
+    if status == "boundary" and name == "pearson7":
+        return at_a_limit(likelihood, ["shape"], ["scale"])
     if not is_complete(sample):
         return _from_scores(likelihood) if name in ("laplace", "uniform", "pareto") else None
     if name not in _FACTORS or (name == "gamma" and likelihood.fixed):

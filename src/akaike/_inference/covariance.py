@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from akaike._inference.likelihood import Likelihood
+
 
 class Covariance:
     """cov = F Fᵀ, where `factor` lists the rows of F, one for each estimated parameter.
@@ -15,6 +17,9 @@ class Covariance:
     eigenvalues of correlated estimates; F does neither. Each column of F is a step of one standard
     error. `stderr` is NaN for a parameter at a boundary, and inf for one that is not identified.
     """
+
+    #: The likelihood in other parameters, and the F there, if this one was mapped from that.
+    source: tuple[Likelihood, list[list[float]]] | None = None
 
     def __init__(self, factor: list[list[float]], stderr: list[float] | None = None) -> None:
         self.factor = factor

@@ -6,16 +6,23 @@ import math
 import warnings
 from collections.abc import Callable
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from akaike._errors import FitError
-from akaike._inference.covariance import Covariance
 from akaike._inference.likelihood import Likelihood
+
+if TYPE_CHECKING:
+    from akaike._result import Fit
 
 Interval = tuple[float, float]
 #: How far a profile log-likelihood lies below its peak, at a value of the parameter.
 Drop = Callable[[float], float]
 
 _MAX_REFITS = 100
+
+
+class BrokenProfile(Exception):
+    """Refits failed or jumped before the cutoff. The argument is the value where they did."""
 
 
 @lru_cache(maxsize=64)
@@ -52,21 +59,39 @@ def wald_interval(estimate: float, stderr: float, level: float) -> Interval:
     return estimate - half, estimate + half
 
 
-def profile_interval(
-    likelihood: Likelihood, covariance: Covariance, name: str, level: float, drop: Drop | None
-) -> Interval:
+def profile_interval(fit: Fit, likelihood: Likelihood, name: str, level: float) -> Interval:
     """The values of one parameter that a likelihood-ratio test does not reject."""
-    free = likelihood.free
+    estimator, free = likelihood.estimator, likelihood.free
     cutoff = normal_cutoff(level)
-    if name in likelihood.estimator.support_ends:
+    if name in estimator.support_ends:
         cutoff = end_cutoff(level, likelihood.sample.n_obs, len(free))
-    drop = drop or refitted(likelihood, covariance, name)
-    stderr = covariance.stderr[free.index(name)]
-    return cut_profile(drop, likelihood.params[name], stderr, likelihood.limits[name], cutoff, name)
+    drop, stderr = profile(fit, likelihood, name), fit._covariance.stderr[free.index(name)]
+    at_limits, limits = estimator.limit_drops(fit, name), likelihood.limits[name]
+    ends = list(limits)
+    for side, way in enumerate((-1, 1)):
+        if 2 * at_limits.get(way, math.inf) > cutoff * cutoff:
+            try:
+                ends[side] = cut_profile(
+                    drop, likelihood.params[name], stderr, limits[::-way], cutoff
+                )
+            except BrokenProfile as broken:
+                warn_of_break(name, broken.args[0], stacklevel=5)
+    return ends[0], ends[1]
 
 
-def refitted(likelihood: Likelihood, covariance: Covariance, name: str) -> Drop:
-    """The profile of one parameter, found by refitting the others."""
+def warn_of_break(name: str, value: float, stacklevel: int) -> None:
+    warnings.warn(
+        f"the profile of {name} is still within the cutoff at {value:.6g}, where "
+        "refits find no maximum; the interval is extended to the limit",
+        stacklevel=stacklevel,
+    )
+
+
+def profile(fit: Fit, likelihood: Likelihood, name: str) -> Drop:
+    """The profile of one parameter: by a formula, or else by refitting the others."""
+    if known := likelihood.estimator.known_profile(fit, name):
+        return known
+    covariance = fit._covariance
     free, params = likelihood.free, likelihood.params
     index = free.index(name)
     estimate, stderr = params[name], covariance.stderr[index]
@@ -91,25 +116,15 @@ def refitted(likelihood: Likelihood, covariance: Covariance, name: str) -> Drop:
     return drop
 
 
-def cut_profile(
-    drop: Drop, estimate: float, stderr: float, limits: Interval, cutoff: float, name: str
-) -> Interval:
-    """Where r = √(2 drop) reaches `cutoff` on each side; or else the limit on that side."""
-
-    def root(value: float) -> float:
-        try:
-            fall = drop(value)
-        except FitError:
-            return math.nan
-        except ValueError:  # The value is invalid, or puts the data outside the support.
-            return math.inf
-        return math.sqrt(2 * max(fall, 0.0)) if fall == fall else math.inf
-
-    low, high = limits
-    return (
-        _end(root, _Path(estimate, low, high), stderr, cutoff, name),
-        _end(root, _Path(estimate, high, low), stderr, cutoff, name),
-    )
+def _root(drop: Drop, value: float) -> float:
+    """r = √(2 drop); NaN where there is no maximum."""
+    try:
+        fall = drop(value)
+    except FitError:
+        return math.nan
+    except ValueError:  # The value is invalid, or puts the data outside the support.
+        return math.inf
+    return math.sqrt(2 * max(fall, 0.0)) if fall == fall else math.inf
 
 
 class _Path:
@@ -138,10 +153,14 @@ class _Path:
         return self.estimate - self.sign * self.unit * math.expm1(-t / self.unit)
 
 
-def _end(
-    root: Callable[[float], float], path: _Path, stderr: float, cutoff: float, name: str
+def cut_profile(
+    drop: Drop, estimate: float, stderr: float, limits: Interval, cutoff: float
 ) -> float:
-    """Solves r(t) = cutoff by inverse interpolation within a bracket."""
+    """Where r = √(2 drop) reaches `cutoff` on the way to the first of `limits`; or else that limit.
+
+    It solves r(t) = cutoff by inverse interpolation within a bracket.
+    """
+    path = _Path(estimate, *limits)
     if path.estimate == path.limit:
         return path.limit
     slope = stderr if 0 < stderr < math.inf else None
@@ -153,12 +172,14 @@ def _end(
     farthest = 36 * path.unit if path.unit < math.inf else min(1e12 * t, 1e300)
     if math.isinf(path.estimate):
         farthest = 1e300
+    elif math.isnan(stderr) and math.isinf(path.limit) and path.unit < 1e200:
+        farthest = 100 * path.unit  # The estimate may be a tiny stand-in for zero.
     inside, outside, beyond = 0.0, math.inf, math.inf  # `beyond` is r at `outside`
     points = [(0.0, 0.0)]
     jump, miss = 3.0, math.inf
     for _ in range(_MAX_REFITS):
         value = path(t)
-        r = root(value)
+        r = _root(drop, value)
         if r < cutoff:
             if t >= farthest:
                 return path.limit
@@ -188,12 +209,7 @@ def _end(
     # A profile is continuous, so a jump is a refit that missed its maximum.
     jumps = cutoff + 0.01 < beyond < math.inf and outside - inside <= 1e-9 * outside
     if jumps or math.isnan(beyond):
-        warnings.warn(
-            f"the profile of {name} is still within the cutoff at {path(outside):.6g}, where "
-            "refits find no maximum; the interval is extended to the limit",
-            stacklevel=6,
-        )
-        return path.limit
+        raise BrokenProfile(path(outside))
     return path(inside) if inside > 0 else path.estimate
 
 

@@ -4,35 +4,39 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from functools import cache
 
 import numpy as np
 
 from akaike._errors import FitError
 from akaike._inference.covariance import Covariance
 from akaike._inference.intervals import (
+    BrokenProfile,
     Interval,
     cut_profile,
     end_cutoff,
     normal_cutoff,
     wald_interval,
+    warn_of_break,
 )
 from akaike._inference.likelihood import Likelihood
-from akaike._optimizer.maximize import maximize
+from akaike._optimizer.callables import Ending, climb
+from akaike._optimizer.maximize import MESSAGES
+
+Quantile = Callable[[Mapping[str, float]], float]
 
 # How much harder the penalty pulls on the quantile than the data does.
-_STIFFNESS = 4.0
+_STIFFNESSES = (4.0, 100.0)
 _STEP = 1e-4  # for differences, in standard errors
 _WAY_OUT = 'use method="delta", or a family with fewer parameters'
 
 
+@np.errstate(all="ignore")
 def quantile_interval(
     likelihood: Likelihood, covariance: Covariance, p: float, level: float, method: str
 ) -> Interval:
     origin, likelihood = likelihood.without_offset()
-
-    def quantile(params: Mapping[str, float]) -> float:
-        return float(likelihood.estimator.build(params).ppf(p))
-
+    quantile = _quantile_function(likelihood, p)
     estimate = quantile(likelihood.params)
     if not math.isfinite(estimate):
         raise ValueError(f"the quantile at p = {p} overflows; choose a p further from 0 and 1")
@@ -46,14 +50,33 @@ def quantile_interval(
             stderr = math.inf
         low, high = wald_interval(estimate, stderr, level)
     else:
-        low, high = _Profile(likelihood, covariance, quantile, stderr, step).interval(level)
+        low, high = _Profile(likelihood, covariance, quantile, stderr, step).interval(level, origin)
     return origin + low, origin + high
+
+
+def _quantile_function(likelihood: Likelihood, p: float) -> Quantile:
+    """q = loc + scale z, where the costly z depends on the other parameters alone."""
+    build, params = likelihood.estimator.build, likelihood.params
+    standard = {} if "lmbda" in params else {"loc": 0.0, "scale": 1.0}
+    standard = {name: value for name, value in standard.items() if name in params}
+    shapes = [name for name in params if name not in standard]
+
+    @cache
+    def standardised(*values: float) -> float:
+        model = build({**standard, **dict(zip(shapes, values, strict=True))})
+        return float(model._quantile(np.array([p]))[0] if standard else model.ppf(p))
+
+    def quantile(params: Mapping[str, float]) -> float:
+        z = standardised(*[params[name] for name in shapes])
+        return params.get("loc", 0.0) + params["scale"] * z if standard else z
+
+    return quantile
 
 
 def _delta_stderr(
     likelihood: Likelihood,
     covariance: Covariance,
-    quantile: Callable[[Mapping[str, float]], float],
+    quantile: Quantile,
     step: float,
 ) -> float:
     """‖Fᵀ∇q‖, by differences along the columns of F."""
@@ -83,7 +106,11 @@ class _Axis:
             stderr = likelihood.estimator.rough_stderr(likelihood.sample, likelihood.params)[name]
         self.kind, self.unit = "linear", stderr
         self.bounds = (low - estimate) / stderr, (high - estimate) / stderr
-        if high == math.inf and -math.inf < low < estimate:
+        if (
+            high == math.inf
+            and -math.inf < low < estimate
+            and likelihood({**likelihood.params, name: low}) == -math.inf
+        ):
             gap = estimate - low
             if math.isfinite(likelihood({**likelihood.params, name: math.inf})):
                 # A limit such as df = inf is a model too, and the maximum may lie there.
@@ -114,7 +141,7 @@ class _Profile:
         self,
         likelihood: Likelihood,
         covariance: Covariance,
-        quantile: Callable[[Mapping[str, float]], float],
+        quantile: Quantile,
         stderr: float,
         step: float,
     ) -> None:
@@ -131,72 +158,155 @@ class _Profile:
             _Axis(likelihood, name, spread)
             for name, spread in zip(likelihood.free, covariance.stderr, strict=True)
         ]
-        self.bounds = [axis.bounds for axis in self.axes]
+        self.lower, self.upper = (
+            np.array([axis.bounds for axis in self.axes]).reshape(-1, 2).T.copy()
+        )
+        k = len(self.axes)
+        rows = zip(covariance.factor, covariance.stderr, strict=True)
         # Without bounds to keep, search in coordinates that are uncorrelated as well.
-        self.mix = np.eye(len(self.axes))
-        if (
-            self.axes
-            and np.isinf(self.bounds).all()
-            and len(covariance.factor[0]) == len(self.axes)
-        ):
-            self.mix = np.array(covariance.factor) / np.array(covariance.stderr)[:, None]
-        self.solved = {0.0: np.zeros(len(self.axes))}
+        self.mix, inv_hessian = None, np.eye(k)
+        if all(0 < spread < math.inf for spread in covariance.stderr) and k:
+            root = np.array([[entry / spread for entry in row] for row, spread in rows])
+            if np.isinf([self.lower, self.upper]).all() and root.shape == (k, k):
+                # Triangular, so that few coordinates move the shape, which comes first.
+                self.mix = np.linalg.qr(root.T, mode="r").T if k > 1 else root
+            elif all(axis.kind != "reciprocal" for axis in self.axes):
+                inv_hessian = root @ root.T
+        self.centre = np.zeros(k), inv_hessian
+        self.is_smooth = step <= 10 * _STEP and not likelihood.estimator.support_ends
+        #: For each target, the best u with the H there, and the q.
+        self.solved: dict[float, tuple[np.ndarray, np.ndarray]]
+        self.reached: dict[float, float]
+        self.stiffness: float
 
-    def interval(self, level: float) -> Interval:
+    def interval(self, level: float, origin: float) -> Interval:
         likelihood = self.likelihood
         if self.stderr == 0:
             return self.estimate, self.estimate
         cutoff = normal_cutoff(level)
         if set(likelihood.free) <= set(likelihood.estimator.support_ends):
             cutoff = end_cutoff(level, likelihood.sample.n_obs, len(likelihood.free))
-        everywhere = -math.inf, math.inf
-        targets = cut_profile(
-            self.drop, 0.0, 1 + 1 / _STIFFNESS, everywhere, cutoff, "the quantile"
-        )
-        low, high = (self.end(target) for target in targets)
-        return low, high
+        return self.end(-math.inf, cutoff, origin), self.end(math.inf, cutoff, origin)
 
-    def end(self, target: float) -> float:
-        if math.isinf(target):
-            return target
-        self.drop(target)
-        return self.quantile(self.params(self.solved[target]))
+    def end(self, limit: float, cutoff: float, origin: float) -> float:
+        # A soft penalty is the easiest to climb, but can jump over a dent in the profile.
+        for self.stiffness in _STIFFNESSES:
+            self.solved, self.reached = {0.0: self.centre}, {0.0: self.estimate}
+            try:
+                target = cut_profile(
+                    self.drop, 0.0, 1 + 1 / self.stiffness, (limit, -limit), cutoff
+                )
+            except BrokenProfile as broken:
+                [stop] = broken.args
+                continue
+            return target if math.isinf(target) else self.interpolate(target)
+        last = min(self.reached, key=lambda known: abs(known - stop))
+        warn_of_break("the quantile", origin + self.reached[last], stacklevel=7)
+        return limit
+
+    def interpolate(self, target: float) -> float:
+        """The q for a target, which is usually close beside one that has been solved."""
+        near, far = sorted(self.reached, key=lambda known: abs(known - target))[:2]
+        if abs(target - near) > 2e-3 * abs(target) or abs(target - near) > 0.1 * abs(far - near):
+            self.drop(target)
+            return self.reached[target]
+        slope = (self.reached[far] - self.reached[near]) / (far - near)
+        return self.reached[near] + slope * (target - near)
 
     def params(self, u: np.ndarray) -> dict[str, float]:
-        values = [
-            axis(value) for axis, value in zip(self.axes, (self.mix @ u).tolist(), strict=True)
-        ]
-        return self.likelihood.moved(self.likelihood.free, values)
+        moves = (u if self.mix is None else self.mix.dot(u)).tolist()
+        params = self.likelihood.params.copy()
+        for name, axis, move in zip(self.likelihood.free, self.axes, moves, strict=True):
+            params[name] = axis(move)
+        return params
+
+    def distance(self, params: Mapping[str, float]) -> float:
+        """g(q): logarithmic far out, where a heavy tail's quantile grows by orders of magnitude."""
+        return 4 * math.asinh(0.25 * (self.quantile(params) - self.estimate) / self.stderr)
 
     def drop(self, target: float) -> float:
-        likelihood = self.likelihood
+        start, inv_hessian = self.solved[min(self.solved, key=lambda known: abs(known - target))]
+        penalised = _Penalised(self, target)
+        best = penalised.climb_smooth(start, inv_hessian) if self.is_smooth else None
+        if best is None or best.stop != "converged":
+            best = penalised.climb_rough(start)
+            best.inv_hessian = inv_hessian
+        params = self.params(best.x)
+        self.solved[target], self.reached[target] = (
+            (best.x, best.inv_hessian),
+            self.quantile(params),
+        )
+        return self.likelihood.peak - self.likelihood(params)
 
-        def penalised(u: np.ndarray) -> float:
-            params = self.params(u)
-            loglik = likelihood(params)
-            if not loglik > -math.inf:
-                return -math.inf
-            # Logarithmic far out, where a heavy tail's quantile grows by orders of magnitude.
-            distance = 4 * math.asinh(0.25 * (self.quantile(params) - self.estimate) / self.stderr)
-            return loglik - 0.5 * _STIFFNESS * (distance - target) ** 2
 
-        def slopes(u: np.ndarray) -> list[float]:
-            moves = self.step * np.eye(len(u))
-            low, high = np.transpose(self.bounds)
-            pairs = [((u + d).clip(low, high), (u - d).clip(low, high)) for d in moves]
-            return [(penalised(a) - penalised(b)) / (a - b).sum() for a, b in pairs]
+class _Penalised:
+    """ℓ − (g(q) − target)² × stiffness / 2, as a function of u."""
 
-        grad = slopes if self.step > 10 * _STEP else None
-        start = self.solved[min(self.solved, key=lambda known: abs(known - target))]
-        best = maximize(penalised, start, grad=grad, bounds=self.bounds)
-        restarts = 0
-        # At a kink, or on the way to a limit, it is enough that starting afresh gains nothing.
-        while not best.converged:
-            before, best = best.value, maximize(penalised, best.x, grad=grad, bounds=self.bounds)
-            if best.value - before < 1e-4:
+    def __init__(self, profile: _Profile, target: float) -> None:
+        self.profile, self.likelihood, self.target = profile, profile.likelihood, target
+
+    def __call__(self, u: np.ndarray) -> float:
+        self.params = self.profile.params(u)
+        self.loglik = self.likelihood(self.params)
+        if not self.loglik > -math.inf:
+            return -math.inf
+        self.miss = self.profile.distance(self.params) - self.target
+        return self.loglik - 0.5 * self.profile.stiffness * self.miss**2
+
+    def forward_slopes(self, u: np.ndarray) -> list[float]:
+        """The gradient where the value was last found, with one pass over the data if it can be."""
+        profile, likelihood, params = self.profile, self.likelihood, self.params
+        score = likelihood.estimator.score(likelihood.sample, params)
+        if math.inf in params.values():
+            score = None
+        step = max(1e-6, 3e-8 * math.sqrt(abs(self.loglik)), 0.01 * profile.step)
+        slopes = []
+        for i, (value, upper) in enumerate(zip(u.tolist(), profile.upper.tolist(), strict=True)):
+            h = step if value + step < upper else -step
+            u[i] = value + h
+            moved, u[i] = profile.params(u), value
+            if score is None:
+                rise = likelihood(moved) - self.loglik
+            else:
+                rise = sum([score[name] * (moved[name] - params[name]) for name in likelihood.free])
+            if not math.isfinite(rise):
+                return [math.nan] * len(u)
+            further = profile.distance(moved) - self.target - self.miss
+            slopes.append((rise - profile.stiffness * self.miss * further) / h)
+        return slopes
+
+    def central_slopes(self, u: np.ndarray) -> list[float]:
+        ends = self.profile.lower, self.profile.upper
+        moves = self.profile.step * np.eye(len(u))
+        pairs = [((u + d).clip(*ends), (u - d).clip(*ends)) for d in moves]
+        return [(self(a) - self(b)) / (a - b).sum() for a, b in pairs]
+
+    def climb_smooth(self, start: np.ndarray, inv_hessian: np.ndarray) -> Ending:
+        """In standard units. A point δ off the profile lies only δ²/2 below it."""
+        profile = self.profile
+        return climb(
+            self,
+            self.forward_slopes,
+            None,
+            start,
+            profile.lower,
+            profile.upper,
+            max_iter=40,
+            size=1,
+            tolerance=1e-4,
+            first_inv_hessian=inv_hessian,
+        )
+
+    def climb_rough(self, start: np.ndarray) -> Ending:
+        """At a kink, or on the way to a limit, it is enough that starting afresh gains nothing."""
+        profile, value = self.profile, -math.inf
+        grad = self.central_slopes if profile.step > 10 * _STEP else None
+        for _ in range(4):
+            best = climb(self, grad, None, start, profile.lower, profile.upper)
+            if best.stop == "bad_start":
                 break
-            restarts += 1
-            if restarts == 3:
-                raise FitError(f"cannot profile the quantile: {best.message}; {_WAY_OUT}")
-        self.solved[target] = best.x
-        return likelihood.peak - likelihood(self.params(best.x))
+            if best.stop == "converged" or best.value - value < 1e-4:
+                return best
+            start, value = best.x, best.value
+        cause = MESSAGES.get(best.stop, "the likelihood is not finite")
+        raise FitError(f"cannot profile the quantile: {cause}; {_WAY_OUT}")

@@ -1,87 +1,130 @@
 """What the observations' own scores add: robust standard errors and Takeuchi's penalty."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from akaike._inference.covariance import Covariance
 from akaike._inference.likelihood import Likelihood
+from akaike._models.sample import Sample
 
 _STEP = 1e-3  # in standard errors
+_PIECE = 1 << 14  # observations whose scores are held at once
 
 
-class Sandwich(NamedTuple):
-    """J⁻¹ I J⁻¹ and tr(J⁻¹ I), where I = Σ w s sᵀ over the observations' scores s."""
+class Sandwich:
+    """J⁻¹ I J⁻¹ and tr(J⁻¹ I), where I = Σ w s sᵀ over the observations' scores s.
 
-    covariance: Covariance
-    penalty: float
+    With J⁻¹ = F Fᵀ, the derivatives along the columns of F give the meat, Fᵀ I F. Parameters
+    without a score, at a boundary or an end of the support, are held and cost 1.
+    """
 
-
-def sandwich(likelihood: Likelihood, observed: Covariance) -> Sandwich:
-    """Parameters without a score, at a boundary or an end of the support, are held and cost 1."""
-    if likelihood.sample is not None:
-        likelihood.sample.need_values()
-    interior = likelihood.interior()
-    rows = [likelihood.free.index(name) for name in interior]
-    factor = np.array([observed.factor[row] for row in rows], ndmin=2)
-    if likelihood.estimator.support_ends and rows:
-        factor = np.linalg.qr(factor.T)[1].T  # drops the ends' columns
-    factor = factor[:, factor.any(axis=0)]
-
-    # With J⁻¹ = F Fᵀ, the derivatives along the columns of F give M = Fᵀ I F.
-    meat = np.empty((0, 0))
-    if factor.size:
-        scores = _scores(likelihood, interior, factor)
-        weights = getattr(likelihood.sample, "weights", None)
-        meat = (scores if weights is None else scores * weights) @ scores.T
-    values, vectors = np.linalg.eigh(meat)
-    robust = np.zeros((len(likelihood.free), len(meat)))
-    robust[rows] = factor @ (vectors * np.sqrt(np.maximum(values, 0)))
-    stderr = [math.nan] * len(robust)
-    for row in rows:
-        is_known = math.isfinite(observed.stderr[row])
-        stderr[row] = math.hypot(*robust[row]) if is_known else observed.stderr[row]
-    penalty = float(meat.trace()) + len(likelihood.free) - len(meat)
-    return Sandwich(Covariance(robust.tolist(), stderr), penalty)
-
-
-def _scores(likelihood: Likelihood, names: list[str], factor: np.ndarray) -> np.ndarray:
-    """The derivative of each observation's term along each column of `factor`, a row for each."""
-    centre = np.array([likelihood.params[name] for name in names])
-    units = np.abs(factor).max(axis=1)
-    units[units == 0] = np.inf
-    size = max(_STEP, float(np.cbrt(2e-16 * np.max(np.abs(centre) / units))))
-    steps, changes = [], []
-    for column in factor.T:
-        for shrink in 0.25 ** np.arange(12):
-            step = (centre + shrink * size * column) - centre
-            change = _change(likelihood, names, centre, step)
-            if change is not None:
-                break
+    def __init__(self, likelihood: Likelihood, observed: Covariance) -> None:
+        if likelihood.sample is not None:
+            likelihood.sample.need_values()
+        free, interior = likelihood.free, likelihood.interior()
+        self._stderr, self._rows = observed.stderr, [free.index(name) for name in interior]
+        factor = np.array([observed.factor[row] for row in self._rows], ndmin=2)
+        if likelihood.estimator.support_ends and interior:
+            factor = np.linalg.qr(factor.T)[1].T  # drops the ends' columns
+        if observed.source is not None:
+            likelihood, interior = observed.source[0], list(observed.source[0].free)
+            self._factor, factor = factor, np.array(observed.source[1])
         else:
-            raise ValueError("the observations' log-likelihoods are not finite around the estimate")
-        steps.append(step)
-        changes.append(change)
-    # Rounding bent the steps: they are F B, where B is only nearly diagonal.
-    bend = np.linalg.lstsq(factor / units[:, None], (steps / units).T, rcond=0)[0]
-    return np.linalg.inv(bend.T) @ np.array(changes)
+            self._factor = factor = factor.compress(factor.any(axis=0), axis=1)
+        self._meat = _meat(likelihood, interior, factor) if factor.size else np.empty((0, 0))
+        self.penalty = float(self._meat.trace()) + len(free) - len(self._meat)
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        values, vectors = np.linalg.eigh(self._meat)
+        robust = np.zeros((len(self._stderr), len(values)))
+        robust[self._rows] = self._factor.dot(vectors * np.sqrt(np.maximum(values, 0)))
+        factor, stderr = robust.tolist(), [math.nan] * len(robust)
+        for row in self._rows:
+            is_known = math.isfinite(self._stderr[row])
+            stderr[row] = math.hypot(*factor[row]) if is_known else self._stderr[row]
+        return Covariance(factor, stderr)
 
 
-def _change(
-    likelihood: Likelihood, names: list[str], centre: np.ndarray, step: np.ndarray
-) -> np.ndarray | None:
-    """Half the change in each term from centre − step to centre + step; None if that is too far."""
-    ends = []
-    for point in (centre + step, centre - step):
-        params = likelihood.moved(names, point.tolist())
-        if not (likelihood.allows(params) and math.isfinite(likelihood(params))):
-            return None
-        terms = likelihood.estimator.terms(likelihood.sample, params)
-        if terms is None:
+def _meat(likelihood: Likelihood, names: list[str], factor: np.ndarray) -> np.ndarray:
+    """Σ w d dᵀ, for the derivatives d of each observation's term along the columns of `factor`."""
+    centre = [likelihood.params[name] for name in names]
+    rows = factor.tolist()
+    units = [max(map(abs, row)) or math.inf for row in rows]
+    offset = max(abs(value) / unit for value, unit in zip(centre, units, strict=True))
+    sizes, middle = (
+        np.full(factor.shape[1], max(_STEP, math.cbrt(2e-16 * offset))),
+        np.array(centre),
+    )
+    for _ in range(12):
+        steps = (middle + (factor * sizes).T) - middle
+        ends = [
+            (likelihood.moved(names, up), likelihood.moved(names, down))
+            for up, down in zip((middle + steps).tolist(), (middle - steps).tolist(), strict=True)
+        ]
+        with np.errstate(all="ignore"):
+            products: Any = sum(_products(likelihood, piece, ends) for piece in _pieces(likelihood))
+        if math.isfinite(products.trace()):
+            break
+        sizes[~np.isfinite(products.diagonal())] /= 4
+    else:
+        if likelihood.estimator.terms(likelihood.sample, likelihood.params) is None:
             raise ValueError(
                 "TIC and robust errors need one log-likelihood term per observation, "
                 f"but {likelihood.estimator.name} gives only their sum"
             )
-        ends.append(np.array(terms, dtype=np.float64).ravel())
-    return 0.5 * (ends[0] - ends[1])
+        raise ValueError("the observations' log-likelihoods are not finite around the estimate")
+    if offset < 1e5 * min(abs(x) / u for row, u in zip(rows, units, strict=True) for x in row if x):
+        return products / np.multiply.outer(2 * sizes, 2 * sizes)  # The steps kept seven digits.
+    # Rounding bent the steps: they are F B, where B is only nearly diagonal.
+    bend = np.linalg.lstsq((factor.T / units).T, (steps / units).T, rcond=0)[0]
+    unbend = np.linalg.inv(2 * bend)
+    return unbend.T @ products @ unbend
+
+
+def _pieces(likelihood: Likelihood) -> Iterator[Any]:
+    """The sample in runs that stay in the cache, where its terms can be found a run at a time."""
+    sample = likelihood.sample
+    if (
+        sample is None
+        or len(sample) <= _PIECE
+        or sample.censoring is not None
+        or not likelihood.estimator.independent
+    ):
+        yield sample
+        return
+    for first in range(0, len(sample), _PIECE):
+        run = slice(first, min(first + _PIECE, len(sample)))
+        weights = None if sample.weights is None else sample.weights[run]
+        kept = np.arange(run.start, run.stop) if sample.kept is None else sample.kept[run]
+        yield Sample(sample.values[run], weights, kept, None, sample.truncation)
+
+
+def _products(
+    likelihood: Likelihood, sample: Any, ends: list[tuple[dict[str, float], dict[str, float]]]
+) -> np.ndarray:
+    """Σ w c cᵀ, for the change c in each term between each pair of ends; NaN if one is too far."""
+
+    def terms(params: dict[str, float]) -> Any:
+        try:
+            found = (
+                likelihood.estimator.terms(sample, params) if likelihood.allows(params) else None
+            )
+        except ValueError:
+            if sample is None:  # the user's own
+                raise
+            found = None
+        return math.nan if found is None else found
+
+    changes = [terms(up) - terms(down) for up, down in ends]
+    failed = [isinstance(change, float) for change in changes]
+    if any(failed):
+        return np.diag(np.where(failed, math.nan, 0.0))
+    rows = np.array(changes)
+    if getattr(sample, "weights", None) is not None:
+        rows *= np.sqrt(sample.weights)
+    return rows.dot(rows.T)

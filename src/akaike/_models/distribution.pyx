@@ -164,11 +164,22 @@ cdef class DistributionFitter(Fitter):
                 units.append(working[j])
             elif role == RECIPROCAL:
                 units.append(values[j] * (1.0 + 0.5 * values[j]))
-            elif role == REAL or role == TAIL_SHAPE:
+            elif role == REAL or role == TAIL_SHAPE or role == NON_NEGATIVE:
                 units.append(1.0)
             else:
                 units.append(consts[UNIT] * (origin if role == EXP_LOCATION else 1.0))
         return units
+
+    def to_closure(self, vector[double] values):
+        """The same model in the parameters of the family's closure."""
+        cdef vector[double] wider = values
+        self.family.to_closure(values.data(), wider.data())
+        return wider
+
+    def from_closure(self, vector[double] wider):
+        cdef vector[double] values = wider
+        self.family.from_closure(wider.data(), values.data())
+        return values
 
     def loglik_and_score(self, Sample sample, values, bint with_score):
         """ℓ at valid parameters, and its gradient or None."""

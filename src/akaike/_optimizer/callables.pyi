@@ -44,6 +44,8 @@ def climb(
     max_iter: int | None = None,
     is_loglik: bool = False,
     size: float = ...,
+    tolerance: float = ...,
+    first_inv_hessian: np.ndarray | None = None,
 ) -> Ending: ...
 def measure_steps(
     loglik: Callable[[np.ndarray], float],

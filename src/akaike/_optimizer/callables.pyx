@@ -293,12 +293,13 @@ cdef class Ending:
 
 def climb(
     f, grad, hess, cnp.ndarray start, cnp.ndarray lower, cnp.ndarray upper, *, list steps=None,
-    callback=None, max_iter=None, bint is_loglik=False, double size=0,
+    callback=None, max_iter=None, bint is_loglik=False, double size=0, double tolerance=0,
+    cnp.ndarray first_inv_hessian=None,
 ):
     """Maximise f, which is a function of x or `Named`. The arrays are contiguous float64.
 
     Each step adds to `steps` the point it left, the value, gradient and H there, and its length.
-    A positive `size` declares standard units, as in `Problem`.
+    A positive `size` declares standard units, for which a `tolerance` and H₀ may be given.
     """
     cdef Py_ssize_t n = len(start)
     x = new_array(data(start), n, 1)
@@ -320,6 +321,10 @@ def climb(
     cdef cnp.npy_intp[2] shape = [n, n]
     gradient = cnp.PyArray_ZEROS(1, shape, cnp.NPY_DOUBLE, 0)
     inv_hessian = cnp.PyArray_ZEROS(2, shape, cnp.NPY_DOUBLE, 0)
+    if first_inv_hessian is not None:
+        store(first_inv_hessian, "H₀", data(inv_hessian), n, 2)
+        problem.has_inv_hessian = True
+    problem.tolerance = tolerance or problem.tolerance
     held = cnp.PyArray_ZEROS(1, shape, cnp.NPY_DOUBLE, 0)
     problem.held = data(held)
     cdef bfgs.Outcome outcome

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from akaike._inference.intervals import normal_cutoff, refitted
+from akaike._inference.intervals import normal_cutoff, profile
 from akaike._plots.canvas import DATA, FILL, legend, literal, panel, whole_ticks
 
 #: The rise in −2ℓ that bounds a 95% interval.
@@ -100,7 +100,7 @@ def _interpolated_interval(grid: np.ndarray, aic: np.ndarray) -> tuple[float, fl
 def _profile(fit: Any, name: str, span: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
     """Values of a parameter within `span`, and the rise in −2ℓ at each; NaN without a maximum."""
     likelihood = fit._likelihood("a profile plot")
-    drop = fit._estimator.known_profile(fit, name) or refitted(likelihood, fit._covariance, name)
+    drop = profile(fit, likelihood, name)
     estimate = fit.params[name]
     low, high = np.clip(span, *likelihood.limits[name])
     x = np.union1d(np.linspace(low, estimate, 17), np.linspace(estimate, high, 17))
