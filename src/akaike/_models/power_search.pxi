@@ -41,13 +41,22 @@ cdef double asymptote(const Tail* tail, double lmbda) noexcept nogil:
     return power_of(tail, side / (tail.unit * max(1.0 - side * tail.mean, 1e-12)))
 
 
+cdef double newton_step(const Tail* tail, double* inv_hessian) noexcept nogil:
+    """The λ that one step of Newton's method reaches from power 0, by the logs' central moments."""
+    cdef double m = tail.mean, m2 = max(tail.variance, 1e-14)
+    cdef double m3 = 6.0 * tail.first[2] - m * (3.0 * m2 + m * m)
+    cdef double m4 = 24.0 * tail.first[3] - m * (4.0 * m3 + m * (6.0 * m2 + m * m))
+    inv_hessian[0] = 1.0 / max((7.0 / 12.0 * m4 - 0.5 * m3 * m3 / m2) / (m2 * m2) - 0.25, 0.3)
+    return power_of(tail, -0.5 * m3 * inv_hessian[0] / (m2 * m2 * tail.unit))
+
+
 cdef int find_lambda(
     const Likelihood* likelihood, double lower, double upper, Spread* spread
 ) noexcept nogil:
     cdef Search search = Search(likelihood, BY_SERIES, log_spread(likelihood), spread)
     cdef const Tail* tail = &likelihood.tails[0]
-    cdef double lmbda = 1.0 if likelihood.n_tails == 2 else power_of(tail, 0.0)
     cdef double low = lower, high = upper, reach, inv_hessian = 1 / 1.5  # as for normal logs
+    cdef double lmbda = 1.0 if likelihood.n_tails == 2 else newton_step(tail, &inv_hessian)
     cdef bint found = False
     cdef int i
     if search.unit < 1e-305:  # λ would overflow
