@@ -63,6 +63,16 @@ def power_and_order(n):
     }
 
 
+def residuals(n):
+    y = series(n)
+    model = akaike.fit(y, akaike.AR(5)).model
+    taps = np.r_[1, -model.coef]
+    return {
+        "akaike": lambda: model.residuals(y),
+        "numpy": lambda: np.convolve(y - model.mean, taps, "valid"),
+    }
+
+
 def full_loglik(n):
     y = series(n)
     acov = akaike.autocovariance(y)
@@ -113,6 +123,8 @@ for n in (20, 1000, 100_000, 10**6):
         "fit AR(5) against least squares": partial(given_order, n, exact=False),
         "stationary_loglik, 2 lags": partial(banded_loglik, n, 2),
         "stationary_loglik, 12 lags": partial(banded_loglik, n, 12),
+        "AR residuals": partial(residuals, n),
+        "autocovariance, 1 lag": partial(autocovariance, n, 1),
         "autocovariance, 10 lags": partial(autocovariance, n, 10),
         "autocovariance, all lags": partial(autocovariance, n, None),
     }

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from case import Case
 from coreforecast.scalers import boxcox_lambda
-from scipy import special, stats
+from scipy import optimize, special, stats
 from sklearn.preprocessing import PowerTransformer
 
 import akaike
@@ -50,6 +50,28 @@ def interval(n):
     return {
         "akaike": lambda: akaike.fit(y, "boxcox").conf_int(names="lmbda"),
         "scipy": lambda: stats.boxcox(y, alpha=0.05),
+    }
+
+
+def regression(n):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n, 3))
+    y = (9 + X @ [1, 0.5, 0.2] + rng.normal(0, 0.3, n)) ** 2
+
+    def by_hand():
+        basis, logs = np.linalg.qr(np.c_[np.ones(n), X])[0], np.log(y)
+        logs -= logs.mean()
+
+        def cost(lmbda):
+            z = np.expm1(lmbda * logs) / lmbda if lmbda else logs
+            fitted = z @ basis
+            return np.log(z @ z - fitted @ fitted)
+
+        return optimize.minimize_scalar(cost, (0.1, 1))
+
+    return {
+        "akaike": lambda: akaike.fit(y, akaike.Transformed("boxcox", akaike.Regression(X))),
+        "numpy and scipy": by_hand,
     }
 
 
@@ -158,6 +180,7 @@ SWEEP = {
     "fit boxcox": boxcox_fit,
     "fit yeojohnson": yeojohnson_fit,
     "interval for lambda": interval,
+    "fit boxcox with a regression": regression,
     "log_jacobian": jacobian,
     "aic_profile": profile,
     **{name: setup for name, (setup, _) in MAPS.items()},

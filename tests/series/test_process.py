@@ -33,6 +33,16 @@ def test_simulation_is_stationary_from_the_first_value():
     assert_allclose(ARProcess(COEF, 5.0, 2.0).simulate(30, rng=4), 5 + factor @ noise, rtol=1e-12)
 
 
+@pytest.mark.parametrize("n", [15, 16, 17, 2064, 5000])
+def test_residuals_of_a_differenced_series_of_any_length(n):
+    y = np.random.default_rng(0).normal(size=n).cumsum()
+    model = ARProcess([0.5, -0.3], 0.2, 4.0, diff=2, season=12)
+    x = np.diff(y[12:] - y[:-12], 2) - 0.2
+    expected = np.convolve(x, [1, -0.5, 0.3])[: len(x)]
+    expected[1:2] = x[1:2] - 0.5 / 1.3 * x[0]  # by the autocorrelation at lag 1
+    np.testing.assert_allclose(model.residuals(y), expected, atol=1e-12)
+
+
 def test_simulation_undoes_the_differences():
     start = [3, 1, 4, 1, 5, 9]
     y = ARProcess(COEF, 0.5, diff=2, season=4).simulate(41, rng=1, start=start)

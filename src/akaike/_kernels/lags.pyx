@@ -67,11 +67,11 @@ cdef void project(
         j += 4
 
 
-cdef void autocorrelate(
-    const double* x, Py_ssize_t n, Py_ssize_t end, Py_ssize_t k, double* sums
+cdef inline void lag_groups(
+    const double* x, Py_ssize_t n, Py_ssize_t end, Py_ssize_t k, double* sums, Py_ssize_t backs,
+    Py_ssize_t aheads,
 ) noexcept nogil:
     # x[i − a] x[i + b] is a product at lag a + b, so a few loads serve a whole group of lags.
-    cdef Py_ssize_t backs = 4 if LANES == 16 else 2, aheads = 3
     cdef Py_ssize_t i, a, b, stop, group = 0
     cdef vec products[12]
     cdef vec later[3]
@@ -92,6 +92,15 @@ cdef void autocorrelate(
             if group + a < k:
                 sums[group + a] += total(products[a])
         group += backs * aheads
+
+
+cdef void autocorrelate(
+    const double* x, Py_ssize_t n, Py_ssize_t end, Py_ssize_t k, double* sums
+) noexcept nogil:
+    if k <= 4:
+        lag_groups(x, n, end, k, sums, 1, 2)
+    else:
+        lag_groups(x, n, end, k, sums, 4 if LANES == 16 else 2, 3)
 
 
 cdef void center(

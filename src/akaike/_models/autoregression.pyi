@@ -33,6 +33,13 @@ class PowerARFitter(Fitter):
     def __init__(self, inner: ARFitter, kind: int, lower: float, upper: float) -> None: ...
 
 def theta_of(coef: Sequence[float]) -> list[float] | None: ...
-def run_filter(
-    theta: Sequence[float], x: np.ndarray, inverse: bool
-) -> tuple[np.ndarray, np.ndarray]: ...
+def prediction_errors(
+    theta: Sequence[float],
+    y: Sample,
+    diff: int,
+    season: int,
+    mean: float,
+    sigma: float,
+    standardized: bool,
+) -> tuple[np.ndarray, list[float]]: ...
+def color(theta: Sequence[float], noise: np.ndarray, mean: float, sigma: float) -> None: ...

@@ -288,31 +288,61 @@ def theta_of(vector[double] coef):
     return theta
 
 
-def run_filter(vector[double] theta, const double[::1] x, bint inverse):
-    """The one-step prediction errors of x, or with `inverse` the series of which x are the errors,
-    each divided by its standard deviation over σ; and those ratios for the first p points."""
-    cdef Model m
-    cdef Py_ssize_t t, k, p = theta.size(), n = x.shape[0]
-    cdef double[::1] out = np.zeros(n + PADDING), ratios = np.empty(p)
-    cdef double[::1] padded = np.concatenate([x, np.zeros(PADDING)])
-    if not open_model(&m, n, p, 0):
+cdef int open_filters(Model* m, vector[double]& theta, Py_ssize_t span) except -1:
+    if not open_model(m, 0, theta.size(), span):
         raise MemoryError
+    m.order = theta.size()
+    return 0
+
+
+def prediction_errors(
+    vector[double] theta, Sample y, Py_ssize_t diff, Py_ssize_t season, double mean, double sigma,
+    bint standardized,
+):
+    """The one-step errors of the differences; and for the first p, the log of their sd over σ."""
+    cdef Model m
+    cdef Py_ssize_t t, rows, first = 0, n = y.data.n - diff - season
+    cdef Py_ssize_t p = min(<Py_ssize_t>theta.size(), n)
+    cdef cnp.npy_intp length = n
+    cdef cnp.ndarray result = cnp.PyArray_EMPTY(1, &length, cnp.NPY_DOUBLE, 0)
+    cdef double* out = <double*>cnp.PyArray_DATA(result)
+    cdef double scale = inverse_unit(sigma)
+    cdef double factor = 1.0 / (scale * sigma if standardized else scale)
+    cdef Series series = Series(&y.data, diff, season, n, scale, mean * scale)
+    cdef vector[double] logs = vector[double](p)
+    open_filters(&m, theta, min(n, BLOCK + p) + diff)
     with nogil:
-        m.order = p
+        set_filters(&m, theta.data())
+        read_series(&series, 0, p, m.chunk, m.errors)
+        for t in range(p):
+            logs[t] = -0.5 * log(m.weight[t])
+            out[t] = dot(rung(&m, t), m.chunk, t + 1) * factor
+            if standardized:
+                out[t] *= sqrt(m.weight[t])
+        while first < n - p:
+            rows = min(<Py_ssize_t>BLOCK, n - p - first)
+            read_series(&series, first, rows + p, m.chunk, m.errors)
+            LAGS.combine(m.chunk, 1, rows, p + 1, rung(&m, p), m.errors)
+            LAGS.center(m.errors, rows, factor, 0.0, 0.0, out + p + first)
+            first += rows
+        free(m.memory)
+    return result, logs
+
+
+def color(vector[double] theta, cnp.ndarray noise, double mean, double sigma):
+    """Turns contiguous standard normal `noise` into the series of which it is the errors."""
+    cdef Model m
+    cdef double* x = <double*>cnp.PyArray_DATA(noise)
+    cdef Py_ssize_t t, n = cnp.PyArray_SIZE(noise), p = min(<Py_ssize_t>theta.size(), n)
+    open_filters(&m, theta, 0)
+    with nogil:
         set_filters(&m, theta.data())
         for t in range(p):
-            ratios[t] = 1.0 / sqrt(m.weight[t])
-        if inverse:
-            for t in range(n):
-                k = min(t, p)
-                out[t] = x[t] / sqrt(m.weight[k]) - dot(rung(&m, k), &out[t - k], k)
-        else:
-            for t in range(min(p, n)):
-                out[t] = dot(rung(&m, t), &x[0], t + 1) / ratios[t]
-            if n > p:
-                LAGS.combine(&padded[0], 1, n - p, p + 1, rung(&m, p), &out[p])
+            x[t] = x[t] / sqrt(m.weight[t]) - dot(rung(&m, t), x, t)
+        for t in range(p, n):
+            x[t] -= dot(rung(&m, p), x + t - p, p)
+        LAGS.center(x, n, sigma, -mean, 0.0, x)
         free(m.memory)
-    return out.base[:n], ratios.base[:n]
 
 
 include "ar_power.pxi"

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from akaike._models.arrays import as_array
-from akaike._models.autoregression import run_filter, theta_of
+from akaike._models.autoregression import color, prediction_errors, theta_of
 from akaike._observations import read_series
 from akaike._series.arguments import count
 from akaike._transforms.arguments import read_finite
@@ -121,11 +121,7 @@ class ARProcess:
         >>> akaike.ARProcess([0.5]).residuals([2.0, 2.0, 0.0]).round(12).tolist()
         [2.0, 1.0, -1.0]
         """
-        errors, ratios = self._whiten(y)
-        if not standardized:
-            errors *= math.sqrt(self.sigma2)
-            errors[: len(ratios)] *= ratios
-        return errors
+        return self._errors(y, standardized)[0]
 
     def loglik(self, y: Any) -> float:
         """The exact log-likelihood of the values that differencing leaves of y.
@@ -136,7 +132,8 @@ class ARProcess:
         >>> round(akaike.ARProcess([0.5]).loglik([2.0, 2.0, 0.0]), 4)
         -5.4007
         """
-        return float(self._terms(y).sum())
+        errors, logs = self._errors(y, True)
+        return len(errors) * self._peak() - sum(logs) - 0.5 * float(errors.dot(errors))
 
     def simulate(self, size: int, rng: Any = None, *, start: Any = None) -> np.ndarray:
         """A series that is stationary from its first value, or whose differences are.
@@ -160,37 +157,41 @@ class ARProcess:
         first = np.zeros(min(lost, size)) if start is None else as_array(start, "start")
         if start is not None and (first.shape != (lost,) or not np.isfinite(first).all()):
             raise ValueError(f"start must be {lost} finite values, one for each of diff + season")
-        first = first.astype(np.float64)
         if size <= lost:
-            return first[:size]
-        noise = np.random.default_rng(rng).standard_normal(size - lost)
-        x = run_filter(self._theta, noise, True)[0] * math.sqrt(self.sigma2) + self.mean
-        y = np.concatenate([self._differences(np.pad(first, (lost, 0))), x])
+            return first[:size].astype(np.float64)
+        x = np.random.default_rng(rng).standard_normal(size - lost)
+        color(self._theta, x, self.mean, math.sqrt(self.sigma2))
+        if not lost:
+            return x
+        # The differences of the start, as if zeros came before it.
+        first = np.concatenate([np.zeros(lost), first])
+        first = np.diff(first[season:] - first[:-season] if season else first, self.diff)
+        y = np.concatenate([first, x])
         for _ in range(self.diff):
             y = np.cumsum(y)
         if season:
             y = np.pad(y, (0, -size % season)).reshape(-1, season).cumsum(axis=0).ravel()[:size]
         return y
 
-    def _differences(self, y: np.ndarray) -> np.ndarray:
-        return np.diff(y[self.season :] - y[: -self.season] if self.season else y, self.diff)
-
-    def _whiten(self, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The standardised prediction errors, and the first ones' standard deviations over σ."""
-        x = read_series(y, "y").values.astype(np.float64, copy=False)
-        lost = self.diff + (self.season or 0)
-        if len(x) <= lost:
+    def _errors(self, y: Any, standardized: bool) -> tuple[np.ndarray, list[float]]:
+        sample, diff, season = read_series(y, "y"), self.diff, self.season or 0
+        if len(sample) <= diff + season:
             raise ValueError(
-                f"y is too short: it has {len(x)} values, and differencing takes {lost}"
+                f"y is too short: it has {len(sample)} values, "
+                f"and differencing takes {diff + season}"
             )
-        x = (self._differences(x) - self.mean) / math.sqrt(self.sigma2)
-        return run_filter(self._theta, x, False)
+        sigma = math.sqrt(self.sigma2)
+        return prediction_errors(self._theta, sample, diff, season, self.mean, sigma, standardized)
+
+    def _peak(self) -> float:
+        """The log-density of an error of zero."""
+        return -0.5 * (math.log(2 * math.pi) + math.log(self.sigma2))
 
     def _terms(self, y: Any) -> np.ndarray:
         """The log-density of each value, given those before it."""
-        errors, ratios = self._whiten(y)
-        terms = -0.5 * (errors * errors + (math.log(2 * math.pi) + math.log(self.sigma2)))
-        terms[: len(ratios)] -= np.log(ratios)
+        errors, logs = self._errors(y, True)
+        terms = self._peak() - 0.5 * errors * errors
+        terms[: len(logs)] -= logs
         return terms
 
     def __getstate__(self) -> dict[str, Any]:

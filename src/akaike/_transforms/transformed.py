@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from akaike._models.fitter import (
 from akaike._models.power_fit import LMBDA, NOT_POSITIVE, LogView, PowerFitter
 from akaike._models.sample import Sample
 from akaike._models.transform import BOX_COX
-from akaike._optimizer.maximize import maximize
+from akaike._optimizer.callables import climb
 from akaike._result import Fit
 from akaike._transforms.arguments import not_positive, read_finite
 from akaike._transforms.likelihood import (
@@ -36,6 +37,9 @@ from akaike._transforms.likelihood import (
 )
 from akaike._transforms.maps import KINDS, PowerTransform, kind_of, read_kind
 from akaike._transforms.result import TransformedFit
+
+# One standard error of λ in the units of its search, which then stops at 1e-5 of one.
+_ERROR = 1e-3
 
 
 class Transformed(Estimator):
@@ -238,6 +242,7 @@ class Transformed(Estimator):
                 errors.append(error)
         else:
             raise errors[0]
+        unit /= _ERROR
         low, high = [(end - origin) / unit for end in self.bounds]
 
         def at(x: float) -> float:
@@ -245,28 +250,32 @@ class Transformed(Estimator):
                 self.bounds[0] if x <= low else self.bounds[1] if x >= high else origin + x * unit
             )
 
-        def rise(x: np.ndarray) -> float:
+        @cache
+        def rise(x: float) -> float:
             try:
-                return merit(at(float(x[0]))) - level
+                return merit(at(x)) - level if x else 0.0
             except ValueError as error:
                 errors.append(error)
                 return -math.inf
 
-        def slope(x: np.ndarray) -> list[float]:
-            # The step is long enough to stand clear of the inner fit's own tolerance.
-            left, right = np.maximum(x - 1e-3, low), np.minimum(x + 1e-3, high)
-            return [(rise(right) - rise(left)) / float(right[0] - left[0])]
+        # The step is long enough to stand clear of the inner fit's own tolerance.
+        step = 1e-3 * _ERROR
 
-        best = maximize(rise, [0.0], grad=slope, bounds=[(low, high)])
-        x = float(best.x[0])
+        def slope(point: np.ndarray) -> list[float]:
+            left, right = max(point.item() - step, low), min(point.item() + step, high)
+            return [(rise(right) - rise(left)) / (right - left)]
+
+        ends = np.array([low]), np.array([high])
+        best = climb(lambda x: rise(x.item()), slope, None, np.zeros(1), *ends, size=_ERROR**-2)
+        x = best.x.item()
         # A kink, as under the Laplace, or noise can stop the search at a true maximum.
-        is_peak = best.converged or all(
-            -math.inf < rise(np.clip(best.x + step, low, high)) <= best.value + 1e-7
-            for step in (-0.01, 0.01)
+        is_peak = best.stop == "converged" or all(
+            -math.inf < rise(min(max(x + shift, low), high)) <= best.value + 1e-7
+            for shift in (-10 * step, 10 * step)
         )
-        if is_peak and abs(x) > 3 and low < 1.5 * x < high:
+        if is_peak and abs(x) > 3 * _ERROR and low < 1.5 * x < high:
             # The likelihood may only have levelled off on its way to λ = ±∞.
-            is_peak = rise(1.5 * best.x) < best.value - 1e-6
+            is_peak = rise(1.5 * x) < best.value - 1e-6
         if not is_peak:
             cause = f" ({errors[-1]})" if errors else ""
             raise FitError(
