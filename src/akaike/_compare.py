@@ -1,6 +1,6 @@
 """`compare`: many models, one reading of the data."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from akaike._catalog import resolve
@@ -99,9 +99,9 @@ def read_models(models: Any) -> tuple[list[str] | None, list[Estimator]]:
     if models is None:
         return None, list(FAMILIES)
     labels = None
-    if isinstance(models, Mapping):
+    if type(models) is not list and isinstance(models, Mapping):
         labels, models = [str(name) for name in models], models.values()
-    elif isinstance(models, str | type) or not isinstance(models, Iterable):
+    elif isinstance(models, (str, type)) or not hasattr(models, "__iter__"):
         models = [models]
     estimators = [resolve(model) for model in models]
     if not estimators:

@@ -194,11 +194,15 @@ def rank(fits: Iterable[Fit] | Mapping[str, Fit], *, criterion: str = "aic") -> 
     ['gamma (shape=1)', 'gamma']
     """
     criterion = check_criterion(criterion)
-    if not isinstance(fits, Iterable):
-        raise TypeError(f"fits must be a list or dict of Fit, but is {fits!r}")
-    if isinstance(fits, Ranking):
-        fits = dict(zip(fits.names, fits, strict=True))
-    held = list(fits.values() if isinstance(fits, Mapping) else fits)
+    labels = None
+    if type(fits) is not list:  # The tests of abstract types are slow.
+        if not isinstance(fits, Iterable):
+            raise TypeError(f"fits must be a list or dict of Fit, but is {fits!r}")
+        if isinstance(fits, Ranking):
+            labels = fits.names
+        elif isinstance(fits, Mapping):
+            labels, fits = [str(name) for name in fits], fits.values()
+    held = list(fits)
     if not held:
         raise ValueError("fits is empty")
     for index, fit in enumerate(held):
@@ -207,10 +211,9 @@ def rank(fits: Iterable[Fit] | Mapping[str, Fit], *, criterion: str = "aic") -> 
                 f"fits must hold results of fit or mle, but fits[{index}] is {fit!r:.60}; "
                 "compare fits models and ranks them"
             )
-    if isinstance(fits, Mapping):
-        names = [str(name) for name in fits]
-    else:
-        shared = Counter(fit.name for fit in held)
+    names = labels or [fit.name for fit in held]
+    if not labels and len(set(names)) < len(names):
+        shared = Counter(names)
         names = [_with_fixed(fit) if shared[fit.name] > 1 else fit.name for fit in held]
     return Ranking(dict(zip(distinct(names), held, strict=True)), criterion)
 
@@ -236,27 +239,34 @@ def _with_fixed(fit: Fit) -> str:
 
 
 def _check_same_points(fits: Mapping[str, Fit]) -> None:
-    def refuse(first: str, second: str, why: str) -> ValueError:
-        return ValueError(f"{first} and {second} cannot be ranked together: they are {why}")
-
-    sampled = [(name, fit._points) for name, fit in fits.items() if fit._points is not None]
-    for name, points in sampled[1:]:
-        first, expected = sampled[0]
-        if points.fingerprint != expected.fingerprint:
-            why = "fits of different data (the values, their order or their weights differ)"
-            raise refuse(first, name, why)
-        if points != expected:
-            what = "censoring" if points.censoring != expected.censoring else "truncation"
-            raise refuse(first, name, f"fits of different data (the {what} differs)")
-
+    # Fits that share a sample need no other proof, unless it is gone.
+    samples = {id(fit._sample) for fit in fits.values()}
+    if len(samples) > 1 or id(None) in samples:
+        _check_same_data(fits)
     # A model that conditions on its first values, as a differenced one does, covers the last n_obs.
     counted = [(name, fit._n_obs) for name, fit in fits.items() if not math.isnan(fit._n_obs)]
     for name, n_obs in counted[1:]:
         first, n_first = counted[0]
         if not math.isclose(n_obs, n_first, rel_tol=1e-12):
-            raise refuse(
+            raise _refusal(
                 first,
                 name,
                 f"likelihoods of different data points ({n_first:.12g} observations against "
                 f"{n_obs:.12g}); models with differences must all drop the same number of points",
             )
+
+
+def _check_same_data(fits: Mapping[str, Fit]) -> None:
+    sampled = [(name, points) for name, fit in fits.items() if (points := fit._points) is not None]
+    for name, points in sampled[1:]:
+        first, expected = sampled[0]
+        if points.fingerprint != expected.fingerprint:
+            why = "fits of different data (the values, their order or their weights differ)"
+            raise _refusal(first, name, why)
+        if points != expected:
+            what = "censoring" if points.censoring != expected.censoring else "truncation"
+            raise _refusal(first, name, f"fits of different data (the {what} differs)")
+
+
+def _refusal(first: str, second: str, why: str) -> ValueError:
+    return ValueError(f"{first} and {second} cannot be ranked together: they are {why}")

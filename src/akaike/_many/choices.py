@@ -23,12 +23,6 @@ class RankingTable(Keyed):
     Attributes
     ----------
     keys : ndarray
-    best : ndarray
-        The name of each series' best model, or ``""``.
-    loglik, aic, n_params : ndarray
-        Those of the best model.
-    weight : ndarray
-        The best model's Akaike weight.
     criterion : {"aic", "aicc", "bic", "tic"}
     values : dict of ndarray
         Each model's value of the criterion; NaN where it failed.
@@ -51,19 +45,41 @@ class RankingTable(Keyed):
         self.tables, self.criterion, self.values = tables, criterion, values
         first = next(iter(tables.values()))
         self.keys, self._constant = first.keys, first._outcomes.constant
-        scores = np.nan_to_num(np.array(list(values.values())), nan=np.inf, posinf=np.inf)
-        self._winners, least = scores.argmin(axis=0), scores.min(axis=0)
-        self._failed = failed = self._constant | (least == np.inf)
-        self._states = self._of_best([table._states for table in tables.values()], FAILED)
-        self._check_same_points()
-        self.best = np.where(failed, "", np.array(list(tables))[self._winners])
-        self.loglik = self._of_best([table.loglik for table in tables.values()])
-        self.aic = self._of_best([table.aic for table in tables.values()])
-        self.n_params = self._of_best([table.n_params for table in tables.values()])
-        self._least = np.where(failed, np.nan, least)
-        self.weight = 1 / np.exp(0.5 * (self._least - scores)).sum(axis=0)
+        self._scores = np.fmin(list(values.values()), np.inf)  # NaN becomes inf
+        self._winners, least = self._scores.argmin(axis=0), self._scores.min(axis=0)
+        self._failed = self._constant | (least == np.inf)
+        self._least = np.where(self._failed, np.nan, least)
+        self._states = self._of_best("_states", FAILED)
+        if not all(table._estimator.independent for table in tables.values()):
+            self._check_same_points()
 
-    def _of_best(self, columns: list[np.ndarray], if_failed: float = np.nan) -> np.ndarray:
+    @cached_property
+    def best(self) -> np.ndarray:
+        """The name of each series' best model, or ``""``."""
+        return np.where(self._failed, "", np.array(list(self.tables))[self._winners])
+
+    @cached_property
+    def loglik(self) -> np.ndarray:
+        """The best model's log-likelihood."""
+        return self._of_best("loglik")
+
+    @cached_property
+    def aic(self) -> np.ndarray:
+        """The best model's AIC."""
+        return self._of_best("aic")
+
+    @cached_property
+    def n_params(self) -> np.ndarray:
+        """The best model's number of estimated parameters."""
+        return self._of_best("n_params")
+
+    @cached_property
+    def weight(self) -> np.ndarray:
+        """The best model's Akaike weight."""
+        return 1 / np.exp(0.5 * (self._least - self._scores)).sum(axis=0)
+
+    def _of_best(self, column: str, if_failed: float = np.nan) -> np.ndarray:
+        columns = [getattr(table, column) for table in self.tables.values()]
         chosen = np.array(columns)[self._winners, np.arange(len(self))]
         return np.where(self._failed, if_failed, chosen)
 
@@ -97,7 +113,7 @@ class RankingTable(Keyed):
             if np.isnan(self.values[name][i])
         }
 
-    @cached_property
+    @property
     def _heading(self) -> str:
         return CRITERIA[self.criterion]
 

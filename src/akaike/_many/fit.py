@@ -1,7 +1,7 @@
 """`fit_many` and `compare_many`."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -75,6 +75,8 @@ def fit_many(
     panel = Panel(x, axis, groups, offsets)
     observed = Observations(panel, weights, censoring, truncation, nan_policy)
     observed.check(estimator)
+    if progress is False:
+        return FitTable(estimator, fit_each(estimator, held, observed, None), panel.arranged)
     with _reporter(progress, estimator.name, panel.layout.n_series) as advance:
         return FitTable(estimator, fit_each(estimator, held, observed, advance), panel.arranged)
 
@@ -141,12 +143,8 @@ def _tics(table: FitTable) -> np.ndarray:
     return tics
 
 
-def _reporter(progress: Any, title: str, total: int) -> AbstractContextManager[Progress]:
-    return _reporting(progress, title, total) if callable(progress) or progress else nullcontext()
-
-
 @contextmanager
-def _reporting(progress: Any, title: str, total: int) -> Iterator[Progress]:
+def _reporter(progress: Any, title: str, total: int) -> Iterator[Progress]:
     if callable(progress):
         done = 0
 
@@ -156,6 +154,8 @@ def _reporting(progress: Any, title: str, total: int) -> Iterator[Progress]:
             progress(done, total)
 
         yield advance
-    else:
+    elif progress:
         with require("tqdm.auto", "progress").tqdm(total=total, desc=title, unit="fit") as bar:
             yield bar.update
+    else:
+        yield None

@@ -75,7 +75,7 @@ class Panel:
         self.shape = given.shape
         if not given.size:
             raise ValueError(f"{name} is empty, with shape {given.shape}")
-        if not isinstance(axis, int | np.integer):
+        if not isinstance(axis, (int, np.integer)):
             raise TypeError(f"axis must be 0 for columns or 1 for rows, but is {axis!r}")
         if not -given.ndim <= axis < given.ndim:
             raise ValueError(f"axis is {axis}, but {name} is {given.ndim}-dimensional")
