@@ -85,6 +85,8 @@ def test_entropy():
 def test_random_variables():
     value = ak.kl_divergence(stats.Normal(mu=650, sigma=1), stats.Normal(mu=651, sigma=2))
     assert value == pytest.approx(0.443147180559945, abs=1e-10)
+    value = ak.kl_divergence(stats.Uniform(a=1, b=3), stats.Normal(mu=2, sigma=1))
+    assert value == pytest.approx(1 / 6 + math.log(math.tau) / 2 - math.log(2), abs=1e-10)
 
 
 def test_a_histogram():
@@ -95,16 +97,17 @@ def test_a_histogram():
     assert ak.entropy(histogram) == pytest.approx(exact, abs=1e-9)
 
 
-def test_histograms_of_many_bins():
+@pytest.mark.parametrize("offset", [0, 1e9])
+def test_histograms_of_many_bins(offset):
     rng = np.random.default_rng(0)
-    edges = np.sort(rng.uniform(100, 110, 301))
+    edges = np.sort(rng.uniform(0, 10, 301)) + offset
     a, b = rng.poisson(2, 300), rng.poisson(2, 300) + 1
     a[:3] = a[-2:] = b[:3] = 0
     g, f = (stats.rv_histogram((counts, edges), density=False) for counts in (a, b))
     exact = stats.entropy(a, b)
     assert ak.kl_divergence(g, f) == pytest.approx(exact, abs=1e-9)
     assert ak.kl_divergence(f, g) == math.inf
-    assert ak.kl_divergence(ak.Uniform(102, 108), g) == math.inf
+    assert ak.kl_divergence(ak.Uniform(offset + 2, offset + 8), g) == math.inf
 
 
 class Spiked(stats.rv_continuous):

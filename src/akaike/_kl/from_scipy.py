@@ -65,6 +65,8 @@ def convert(model: Any, name: str) -> Moved:
         model = model()
     if stats and isinstance(getattr(model, "dist", None), stats.rv_continuous):
         return _from_frozen(model, name, stats)
+    if stats and type(model) is getattr(stats, "Normal", None) and not np.ndim(model.mu):
+        return Moved(ours.Normal(model.mu, model.sigma), 0.0, 1.0)
     if all(hasattr(model, key) for key in ("logpdf", "icdf", "support")) and not (
         isinstance(model, type) or _is_discrete(model)
     ):

@@ -3,9 +3,9 @@ from libcpp.vector cimport vector
 from akaike._kernels.stream cimport BlockMap
 
 
-# A log density. A call that returns non-zero has failed in Python, and has written NaN.
+# A log density or a cdf. A call that returns non-zero has failed in Python, and has written NaN.
 cdef struct Curve:
-    BlockMap logpdf
+    BlockMap at
     const double* consts
 
 # One end of a density p, where at l = log |z|
@@ -23,7 +23,7 @@ cdef struct End:
 cdef struct Shape:
     Curve curve
     bint foreign    # its curve is Python's, and may have kinks and gaps anywhere
-    Curve cdf       # of a foreign density; its function is NULL if there is none to trust
+    Curve cdf       # of a foreign density; `at` is NULL if there is none to trust
     bint kinked     # at its first centre
     bint stepped    # flat from each centre to the next, so that a log density of −∞ is exact
     double low

@@ -96,7 +96,7 @@ cdef class Outline:
             end = &shape.ends[side]
             if not shape.foreign:
                 z = exp(end.cut) if side or shape.low == 0 else -exp(end.cut)
-                shape.curve.logpdf(&z, &end.at_cut, 1, shape.curve.consts)
+                shape.curve.at(&z, &end.at_cut, 1, shape.curve.consts)
             end.at_cut += end.cut
 
     def with_edge(self, Outline edge, *, bint above, double unit, bint inverts=False):
@@ -126,15 +126,18 @@ cdef View view_from(const Placed* density, double anchor, double length) noexcep
     cdef double step = length / unit, log_step = log(fabs(step))
     if fabs(log_step) > 700:
         log_step = log(fabs(length)) - log(fabs(unit))
+    if shape.stepped:
+        # Stay in the middle of the piece: a node near its end could round into the next bin.
+        return View(shape, False, (anchor - zero) / unit + step / 2, 0.0, log_step)
     return View(shape, inverts, (anchor - zero) / unit, step, log_step)
 
 
 cdef double probability(const Placed* density, double start, double stop) noexcept nogil:
     cdef const Curve* cdf = &density.shape.cdf
     cdef double[2] z = [(start - density.loc) / density.scale, (stop - density.loc) / density.scale]
-    if not cdf.logpdf:
+    if not cdf.at:
         return NAN
-    cdf.logpdf(z, z, 2, cdf.consts)
+    cdf.at(z, z, 2, cdf.consts)
     return fabs(z[1] - z[0])
 
 
@@ -181,7 +184,7 @@ cdef int log_masses(
     cdef double log_step = view.log_step, log_z, size, near = shape.near, far = shape.far
     cdef Py_ssize_t i
     cdef int failed
-    if fabs(log_e[n - 1]) + fabs(log_step) < 700:
+    if shape.stepped or fabs(log_e[n - 1]) + fabs(log_step) < 700:
         for i in range(n):
             z[i] = min(max(start + step * e[i], low), high)
     else:
@@ -190,7 +193,7 @@ cdef int log_masses(
     if view.inverts:
         for i in range(n):
             out[i] = 1.0 / z[i]
-    failed = shape.curve.logpdf(out if view.inverts else z, out, n, shape.curve.consts)
+    failed = shape.curve.at(out if view.inverts else z, out, n, shape.curve.consts)
     for i in range(n):
         out[i] += log_step + log_e[i]
     if view.inverts:

@@ -26,12 +26,12 @@ cdef void log_density(
     cdef double loc = density.loc, scale = density.scale, log_scale
     cdef Py_ssize_t i
     if loc == 0 and scale == 1:
-        density.curve.logpdf(x, out, n, density.curve.consts)
+        density.curve.at(x, out, n, density.curve.consts)
         return
     log_scale = log(scale)
     for i in range(n):
         out[i] = (x[i] - loc) / scale
-    density.curve.logpdf(out, out, n, density.curve.consts)
+    density.curve.at(out, out, n, density.curve.consts)
     for i in range(n):
         out[i] -= log_scale
 
