@@ -98,6 +98,15 @@ def normal_columns(length, n_series):
     }
 
 
+def regressions():
+    x, y = heavy(200, 3), np.random.default_rng(1).normal(size=(200, 1000))
+    design = np.column_stack([np.ones(len(x)), x])
+    return {
+        "akaike": lambda: akaike.fit_many(y, akaike.Regression(x)).params,
+        "numpy": lambda: np.linalg.lstsq(design, y, rcond=None),
+    }
+
+
 def two_threads(make_call):
     call = make_call()
     return {"akaike": with_threads(2, call), "one thread": with_threads(1, call)}
@@ -167,6 +176,7 @@ CASES = [
         )
         for length, n in ((20, 100_000), (2048, 1024), (100_000, 20))
     ),
+    Case("fit_many, Regression, 1,000 × 200", regressions, quick=False),
     Case("table transform, 10,000 × 200", partial(boxcox_map, False), quick=False),
     Case("table inverse, 10,000 × 200", partial(boxcox_map, True), quick=False),
     *(

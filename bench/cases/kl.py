@@ -72,5 +72,5 @@ CASES = [
         for form, label in [("kept", ""), ("new", ", new models"), ("frozen", ", frozen SciPy")]
         for i, (g, f) in enumerate(PAIRS)
     ),
-    Case("kl_divergence, families that only SciPy has", _foreign, 1, quick=False),
+    Case("kl_divergence, families that only SciPy has", _foreign, quick=False),
 ]

@@ -119,7 +119,8 @@ def _as_foreign(family: Any, shapes: list[float], name: str, stats: Any) -> Fore
             return public(method)
         return lambda x: getattr(family, f"_{method}")(x, *arrays)
 
-    support, edges = family.support(*shapes), ()
+    support = family.support(*shapes)
+    edges: tuple[float, ...] = ()
     # The generic one integrates the density, and would miss what we miss.
     cdf = None if kind._cdf is generic._cdf else public("cdf")
     if kind is stats.rv_histogram:

@@ -201,12 +201,13 @@ class _Fits(Outcomes):
         # Only the lags past a chosen order are ever absent, and their coefficients are zero.
         names = max((fit.params for fit in fits), key=len, default=self.estimator.param_names)
         details = [self.estimator.details(fit) for fit in fits]
+        keys = details[0] if details else ()
         return Numbers(
             column([fit.loglik for fit in fits]),
             column([fit.n_params for fit in fits]),
             column([fit.n_obs for fit in fits]),
             {name: column([fit.params.get(name, 0.0) for fit in fits]) for name in names},
-            {name: column([each[name] for each in details]) for name in (details or [()])[0]},
+            {name: column([each[name] for each in details]) for name in keys},
         )
 
     def fit(self, i: int) -> Fit:
