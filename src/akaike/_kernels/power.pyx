@@ -15,15 +15,7 @@ from akaike._kernels.simd cimport (
     FUSED, LANES, all_of, any_of, bits_add, bits_left, bits_sub, least, load, load_some,
     load_weights, mask, splat, store, store_some, total, vabs, vec, vfma, vmax, vmin, where,
 )
-from akaike._kernels.stream cimport BLOCK, Block, Kernel, register
-
-cdef enum:
-    SLACK = 8   # the room that `aligned` needs
-
-
-cdef inline double* aligned(double* room) noexcept nogil:
-    """The next cache line. A vector that lies across two takes twice as long to move."""
-    return <double*>((<size_t>room + 63) & ~<size_t>63)
+from akaike._kernels.stream cimport BLOCK, SLACK, Block, Kernel, aligned, register
 
 
 cdef inline vec log_steps(vec m, double center, bint close) noexcept nogil:

@@ -3,6 +3,7 @@
 cdef enum:
     BLOCK = 2048
     MAX_SUMS = 64
+    SLACK = 8   # the spare values that `aligned` needs
 
 # Up to BLOCK contiguous values, from position `first` of the data. `w` is NULL without weights.
 cdef struct Block:
@@ -53,6 +54,10 @@ cdef struct Summary:
 cdef inline Data contiguous(const double* x, Py_ssize_t n) noexcept nogil:
     # 12 is NPY_DOUBLE.
     return Data(<const char*>x, n, sizeof(double), 12, NULL, False, NULL, NULL)
+
+# The next cache line. A vector that lies across two takes twice as long to move.
+cdef inline double* aligned(double* room) noexcept nogil:
+    return <double*>((<size_t>room + 63) & ~<size_t>63)
 
 # Views a one-dimensional array from `as_array`, which the caller keeps alive.
 cdef Data view(object array) noexcept

@@ -4,7 +4,7 @@ from libc.math cimport M_PI, log, sqrt
 from libcpp.vector cimport vector
 
 from akaike._kernels.lags cimport PADDING, Lags, inverse_unit
-from akaike._kernels.stream cimport BLOCK, Data, read, table_of, view
+from akaike._kernels.stream cimport BLOCK, Data, aligned, read, table_of, view
 from akaike._models.sample cimport Sample
 
 cnp.import_array()
@@ -52,8 +52,7 @@ def direct_autocovariance(cnp.ndarray values, Py_ssize_t max_lag, double sd):
     cdef double mean, rest, scale = inverse_unit(sd)
     cdef vector[double] memory = vector[double](min(n, <Py_ssize_t>BLOCK) + k + 4 * PADDING)
     cdef const double* values_at
-    # Aligned to a cache line.
-    cdef double* x = <double*>((<size_t>(memory.data() + PADDING) + 63) & ~<size_t>63)
+    cdef double* x = aligned(memory.data() + PADDING)
     with nogil:
         mean, rest = scaled_mean(&data, scale, x)
         while first < n:
