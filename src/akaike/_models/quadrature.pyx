@@ -188,7 +188,7 @@ cdef double integrate(Job* job, Integrand integrand) noexcept nogil:
     cdef const Piece* piece
     cdef double value, mass, f_mass, error, doubt, allowed, excess, most
     cdef int i, worst
-    cdef bint f_hides
+    cdef bint f_hides, is_rough = True
     job.integrand = integrand
     lay_out(job)
     while not job.failed:
@@ -205,6 +205,11 @@ cdef double integrate(Job* job, Integrand integrand) noexcept nogil:
         if integrand == PLAIN and job.f.shape and value + error < SMALL and fabs(mass - 1) < 1e-3:
             if not f_hides:
                 return integrate(job, NON_NEGATIVE)
+        if is_rough:
+            for i in range(<int>job.pieces.size()):
+                halve(job, &job.pieces[i])
+            is_rough = False
+            continue
         allowed, worst = tolerance(job, value), 0
         for i in range(<int>job.pieces.size()):
             piece = &job.pieces[i]

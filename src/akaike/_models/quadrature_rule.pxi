@@ -176,12 +176,12 @@ cdef void halve(Job* job, Piece* piece) noexcept nogil:
 
 
 cdef Piece new_piece(Job* job, double start, double stop, double length) noexcept nogil:
+    """Its error is known once it has been halved."""
     cdef Piece piece
     memset(&piece, 0, sizeof(Piece))
     piece.start, piece.stop, piece.length = start, stop, stop - start if isfinite(stop) else length
     piece.level = FOREIGN_LEVEL if job.foreign else 0
     scan(job, &piece)
-    halve(job, &piece)
     return piece
 
 
@@ -197,5 +197,7 @@ cdef bint refine(Job* job, int index) noexcept nogil:
         return False
     job.pieces[index] = new_piece(job, start, middle, 0.0)
     job.pieces.push_back(new_piece(job, middle, stop, 2 * length))
+    halve(job, &job.pieces[index])
+    halve(job, &job.pieces.back())
     job.n_splits += 1
     return True
