@@ -99,7 +99,7 @@ def _residuals(fit: Fit, kind: str, ax: Any) -> Any:
 def _before_and_after(fit: TransformedFit, kind: str, ax: Any) -> Any:
     """Two panels; or, on one Axes, both in standard units."""
     before = fit._data(_PURPOSE)
-    after = fit.transform(before.values.astype(np.float64, copy=False))
+    after = fit.model.transform(before.values.astype(np.float64, copy=False))
     axes = panels(ax, 2, stacked=kind == "series")
     titles = ("before", f"after {fit.kind}, λ = {fit.params['lmbda']:.3g}")
     at = np.arange(len(before)) if before.kept is None else np.asarray(before.kept)
