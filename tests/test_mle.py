@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import optimize, special, stats
 
-from akaike import FitError, fit, mle
+from akaike import GEV, FitError, fit, mle
 
 Y = np.random.default_rng(0).normal(3, 2, 100)
 N = len(Y)
@@ -131,6 +131,27 @@ def test_profile_interval():
     half = Y.std() * math.sqrt(math.expm1(stats.chi2.ppf(0.95, 1) / N))
     low, high = mle(normal, START).conf_int()["mean"]
     assert (low, high) == pytest.approx((Y.mean() - half, Y.mean() + half), rel=1e-5)
+
+
+@pytest.mark.parametrize("n", [20, 300])
+def test_profiles_agree_with_the_built_in_family(n):
+    for seed in range(1, 4):
+        x = GEV(0.15, 3000, 900).sample(n, seed)
+
+        def loglik(shape, loc, scale, x=x):
+            logs = np.log1p(shape * (x - loc) / scale)
+            return -np.log(scale) - (1 + 1 / shape) * logs - np.exp(-logs / shape)
+
+        ends = mle(loglik, {"shape": 0.05, "loc": 2500, "scale": 1500}).conf_int()
+        for name, expected in fit(x, "gev").conf_int().items():
+            assert ends[name] == pytest.approx(expected, rel=1e-4, abs=1e-5)
+
+
+def test_a_profile_beside_a_fixed_parameter():
+    x = np.random.default_rng(0).standard_t(4, 200)
+    f = mle(student_t(x), {"df": 4, "loc": 0, "scale": 1}, bounds={"df": (4, 4)})
+    for name, expected in fit(x, "t", fixed={"df": 4}).conf_int().items():
+        assert f.conf_int()[name] == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("scale", [0.007, 1e-7, 1e4])
@@ -295,6 +316,15 @@ def test_other_kinds_of_terms(wrap):
     f = mle(lambda mean, sd: wrap(normal(mean, sd)), START)
     assert f.n_obs == N
     assert f.params == pytest.approx(ESTIMATES, rel=1e-7)
+
+
+def test_errors_outlive_a_change_of_the_data():
+    y = Y.copy()
+    f = mle(lambda mean, sd: normal(mean, sd, y), START)
+    y += 1
+    assert f.stderr == pytest.approx(STDERR, rel=1e-6)
+    with pytest.raises(ValueError, match="has changed"):
+        f.conf_int()
 
 
 def test_pickles_without_the_function():

@@ -226,3 +226,16 @@ def test_bad_input(data):
         X[7, 2] = value
         with pytest.raises(ValueError, match=rf"X\[7, 2\] is {shown}"):
             akaike.fit(y, Regression(X))
+
+
+@pytest.mark.parametrize("offset", [0, 1e6])
+def test_robust_errors_of_many_rows(offset):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(40_000, 2))
+    y = X @ [1, 2] + X[:, 0] * rng.normal(size=len(X))
+    y[5] = np.nan
+    f = akaike.fit(y, akaike.Regression(X + offset), nan_policy="omit")
+    A, y = np.delete(np.column_stack([X, np.ones(len(X))]), 5, 0), np.delete(y, 5)
+    inverse = np.linalg.pinv(A)
+    expected = np.linalg.norm(inverse * (y - A @ (inverse @ y)), axis=1)
+    assert [f.robust_stderr["x0"], f.robust_stderr["x1"]] == pytest.approx(expected[:2], rel=1e-7)

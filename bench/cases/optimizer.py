@@ -77,22 +77,24 @@ def logistic_regression(rng, n):
     return loglik, dict.fromkeys("abcd", 0), {}
 
 
-def fit_by_hand(model, n):
+def fit_by_hand(model, n, profile=False):
     from iminuit import Minuit
 
     loglik, start, bounds = model(np.random.default_rng(0), n)
+
+    def ours():
+        return akaike.mle(loglik, start, bounds=bounds)
 
     def with_iminuit():
         minuit = Minuit(lambda *p: -loglik(*p).sum(), *start.values(), name=list(start))
         minuit.errordef = Minuit.LIKELIHOOD
         for name, ends in bounds.items():
             minuit.limits[name] = ends
-        return minuit.migrad().hesse().errors
+        return minuit.migrad().hesse()
 
-    return {
-        "akaike": lambda: akaike.mle(loglik, start, bounds=bounds).stderr,
-        "iminuit": with_iminuit,
-    }
+    if profile:
+        return {"akaike": ours().conf_int, "iminuit": partial(with_iminuit().minos, cl=0.95)}
+    return {"akaike": lambda: ours().stderr, "iminuit": lambda: with_iminuit().errors}
 
 
 CASES = [
@@ -110,5 +112,14 @@ CASES = [
         )
         for model in (student_t, gamma, logistic_regression)
         for n in (100, 2500, 100_000)
+    ),
+    *(
+        Case(
+            f"mle {model.__name__} profile intervals, n={n}",
+            partial(fit_by_hand, model, n, True),
+            quick=False,
+        )
+        for model in (student_t, gamma, logistic_regression)
+        for n in (100, 100_000)
     ),
 ]

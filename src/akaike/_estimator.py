@@ -152,6 +152,12 @@ class Estimator:
         """Each observation's term of ℓ, before weighting; None if ℓ is no such sum."""
         return None
 
+    def term_slopes(
+        self, sample: Sample, params: Params, moves: Sequence[Params]
+    ) -> np.ndarray | None:
+        """For each move of the parameters, a row of the terms' derivatives, if they are known."""
+        return None
+
     def limits(self, sample: Sample, name: str) -> tuple[float, float]:
         """The range of a parameter."""
         return -math.inf, math.inf

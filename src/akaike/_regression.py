@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,36 +46,34 @@ class Regression(Estimator):
 
     __module__ = "akaike"
     name = "regression"
+    #: The last design, after the fixed names, rows and weights that it is for.
+    _last: tuple[Any, ...] | None = None
 
     def __init__(self, X: Any, intercept: bool = True) -> None:
         if intercept is not True and intercept not in (True, False):
             raise TypeError(f"intercept must be True or False, but is {intercept!r}")
-        self._x = np.array(as_columns(X), dtype=np.float64, order="C")
-        width = self._x.shape[1]
+        self._x = x = as_columns(X).astype(np.float64, "C")
+        width = x.shape[1]
         if width > _MAX_COLUMNS:
             raise ValueError(
                 f"X has {width} columns, past the limit of {_MAX_COLUMNS}; "
                 "it needs a row for each observation"
             )
-        self.intercept = bool(intercept)
-        self._name_columns(_column_names(X, width))
-
-    def _name_columns(self, columns: list[str]) -> None:
-        self._columns = columns
-        self.param_names = ("intercept", *columns, "scale")[0 if self.intercept else 1 :]
-        # The last design, after the fixed names, rows and weights that it is for.
-        self._last: tuple[Any, ...] | None = None
+        self.intercept = intercept = bool(intercept)
+        self._columns = columns = _numbered(width) if type(X) is np.ndarray else _labels(X, width)
+        self.param_names = ("intercept",) * intercept + columns + ("scale",)
 
     def __repr__(self) -> str:
         rows, columns = self._x.shape
         return f"Regression(X of {rows} x {columns}, intercept={self.intercept})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"X": self._x, "intercept": self.intercept, "columns": self._columns}
+        return {"X": self._x, "intercept": self.intercept, "columns": list(self._columns)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._x, self.intercept = np.array(state["X"], order="C"), state["intercept"]
-        self._name_columns(state["columns"])
+        Regression.__init__(self, state["X"], state["intercept"])
+        self._columns = tuple(state["columns"])
+        self.param_names = (*self.param_names[: self.intercept], *self._columns, "scale")
 
     # Fitting
 
@@ -87,25 +86,26 @@ class Regression(Estimator):
         return checked
 
     def estimate(self, sample: Sample, fixed: Params) -> Fit:
-        design = self._design(sample, fixed)
-        response, estimated = sample, self._columns
+        design, response = self._design(sample, fixed), sample
         if fixed and fixed.keys() != {"scale"}:
-            estimated = [name for name in self._columns if name not in fixed]
             known = {**dict.fromkeys(self.param_names, 0.0), **fixed}
             response = Sample(self._residuals(sample, known), sample.weights)
-        intercept, coef, rms, is_exact = design.solve(response)
+        params, is_exact = design.solve(response)
+        rms = scale = params["scale"]
+        if fixed:
+            params = {
+                name: fixed[name] if name in fixed else params[name] for name in self.param_names
+            }
+            scale = params["scale"]
         if is_exact and "scale" not in fixed:
             cause = "is constant" if sample.low == sample.high else "is fitted exactly by X"
             raise FitError(
                 f"cannot fit regression: the response {cause}, so the likelihood grows without "
                 "bound as the scale shrinks"
             )
-        params = dict.fromkeys(self.param_names, intercept)
-        params.update(zip(estimated, coef, strict=True), scale=rms)
-        params.update(fixed)
-        n, scale = sample.n_obs, params["scale"]
-        loglik = -n * (_HALF_LOG_2PI + math.log(scale) + 0.5 * (rms / scale) * (rms / scale))
-        if not math.isfinite(loglik + intercept):
+        n, ratio = sample.n_obs, rms / scale
+        loglik = -n * (_HALF_LOG_2PI + math.log(scale) + 0.5 * ratio * ratio)
+        if not math.isfinite(loglik):
             raise FitError("cannot fit regression: the estimates overflow; rescale X or y")
         return Fit(self, sample, params, fixed, loglik, n)
 
@@ -122,45 +122,37 @@ class Regression(Estimator):
             raise ValueError(
                 "Regression takes no censoring or truncation; write that likelihood for mle"
             )
-        n_given = sample.kept.n_given if isinstance(sample.kept, Kept) else len(sample)
-        if n_given != len(self._x):
+        x, kept, weights = self._x, sample.kept, sample.weights
+        n_given = kept.n_given if isinstance(kept, Kept) else len(sample)
+        if n_given != len(x):
             raise ValueError(
                 "X must have a row for each value of the response, but their lengths differ: "
-                f"X has {len(self._x)} rows and the response {n_given} values"
+                f"X has {len(x)} rows and the response {n_given} values"
             )
-        key = fixed.keys() - {"scale"}
-        last = self._last
-        if (
-            last
-            and last[0] == key
-            and _same(last[1], sample.kept)
-            and _same(last[2], sample.weights)
-        ):
+        held, last = fixed.keys() - {"scale"} if fixed else None, self._last
+        if last and last[0] == held and _same(last[1], kept) and _same(last[2], weights):
             return last[3]
 
-        rows = x = self._rows(sample)
-        names = self._columns
-        if key:
+        rows = x = x if kept is None else x[kept]
+        names, centred = self._columns, self.intercept
+        if held:
             self._check_finite(rows, sample)
-            names = [name for name in names if name not in fixed]
-            x = np.ascontiguousarray(
-                rows.compress([name not in fixed for name in self._columns], 1)
-            )
-        centred = self.intercept and "intercept" not in fixed
+            x = np.ascontiguousarray(rows.compress([name not in held for name in names], 1))
+            names = tuple(name for name in names if name not in held)
+            centred = centred and "intercept" not in held
         if len(x) < len(names) + centred:
             raise FitError(
                 f"cannot fit regression: {len(x)} observations are too few for "
                 f"{len(names) + centred} coefficients, so the columns of X are collinear"
             )
         try:
-            design = Design(x, sample.weights, centred)
+            design = Design(x, weights, centred, names)
         except NotFinite:
             self._check_finite(rows, sample)
             raise ValueError("the range of X overflows; rescale it") from None
         except Collinear as error:
             raise FitError(_collinear(names, centred, *error.args)) from None
-        weights = None if sample.weights is None else sample.weights.copy()
-        self._last = key, sample.kept, weights, design
+        self._last = held, kept, None if weights is None else weights.copy(), design
         return design
 
     def _check_finite(self, rows: np.ndarray, sample: Sample) -> None:
@@ -185,6 +177,19 @@ class Regression(Estimator):
     def terms(self, sample: Sample, params: Params) -> np.ndarray:
         z = self._residuals(sample, params) / params["scale"]
         return -0.5 * z * z - (_HALF_LOG_2PI + math.log(params["scale"]))
+
+    def term_slopes(self, sample: Sample, params: Params, moves: Sequence[Params]) -> np.ndarray:
+        rows, scale = self._rows(sample), params["scale"]
+        z = self._residuals(sample, params) / scale
+        names = ("intercept", *self._columns, "scale")
+        steps = np.array([[move.get(name, 0.0) / scale for name in names] for move in moves])
+        at_first = steps[:, 0] + steps[:, 1:-1].dot(rows[0])
+        slopes = steps[:, 1:-1].dot((rows - rows[0]).T)
+        slopes += at_first[:, None]
+        slopes *= z
+        for j in np.flatnonzero(steps[:, -1]):
+            slopes[j] += steps[j, -1] * (z * z - 1)
+        return slopes
 
     def loglik(self, sample: Sample, params: Params) -> float:
         if not (params["scale"] > 0 and all(map(math.isfinite, params.values()))):
@@ -250,10 +255,15 @@ def _same(a: np.ndarray | None, b: np.ndarray | None) -> bool:
     return a is b or (a is not None and b is not None and np.array_equal(a, b))
 
 
-def _column_names(X: Any, width: int) -> list[str]:
-    labels = None if type(X) is np.ndarray else getattr(X, "columns", [getattr(X, "name", None)])
-    if labels is None or len(labels) != width:
-        return [f"x{j}" for j in range(width)]
+@lru_cache(maxsize=64)
+def _numbered(width: int) -> tuple[str, ...]:
+    return tuple(f"x{j}" for j in range(width))
+
+
+def _labels(X: Any, width: int) -> tuple[str, ...]:
+    labels = getattr(X, "columns", [getattr(X, "name", None)])
+    if len(labels) != width:
+        return _numbered(width)
     names = [
         (f"{label}_" if label in _RESERVED else label)
         if isinstance(label, str) and label
@@ -263,10 +273,10 @@ def _column_names(X: Any, width: int) -> list[str]:
     if len(set(names)) < width:
         repeated = next(name for j, name in enumerate(names) if name in names[:j])
         raise ValueError(f"X must have distinct column names, but {repeated!r} is repeated")
-    return names
+    return tuple(names)
 
 
-def _collinear(names: list[str], centred: bool, column: int, others: list[int]) -> str:
+def _collinear(names: tuple[str, ...], centred: bool, column: int, others: list[int]) -> str:
     if others:
         cause = "is a linear combination of " + ", ".join(names[j] for j in others)
         cause += " and a constant" if centred else ""

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from akaike._errors import FitError
+from akaike._inference.covariance import Covariance
 from akaike._inference.likelihood import Likelihood
 
 if TYPE_CHECKING:
@@ -69,11 +70,10 @@ def profile_interval(fit: Fit, likelihood: Likelihood, name: str, level: float) 
     at_limits, limits = estimator.limit_drops(fit, name), likelihood.limits[name]
     ends = list(limits)
     for side, way in enumerate((-1, 1)):
+        onwards = limits[side], limits[1 - side]
         if 2 * at_limits.get(way, math.inf) > cutoff * cutoff:
             try:
-                ends[side] = cut_profile(
-                    drop, likelihood.params[name], stderr, limits[::-way], cutoff
-                )
+                ends[side] = cut_profile(drop, likelihood.params[name], stderr, onwards, cutoff)
             except BrokenProfile as broken:
                 warn_of_break(name, broken.args[0], stacklevel=5)
     return ends[0], ends[1]
@@ -89,9 +89,11 @@ def warn_of_break(name: str, value: float, stacklevel: int) -> None:
 
 def profile(fit: Fit, likelihood: Likelihood, name: str) -> Drop:
     """The profile of one parameter: by a formula, or else by refitting the others."""
-    if known := likelihood.estimator.known_profile(fit, name):
-        return known
-    covariance = fit._covariance
+    known = likelihood.estimator.known_profile(fit, name)
+    return known or refitted(likelihood, fit._covariance, name)
+
+
+def refitted(likelihood: Likelihood, covariance: Covariance, name: str) -> Drop:
     free, params = likelihood.free, likelihood.params
     index = free.index(name)
     estimate, stderr = params[name], covariance.stderr[index]

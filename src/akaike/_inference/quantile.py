@@ -169,7 +169,7 @@ class _Profile:
             root = np.array([[entry / spread for entry in row] for row, spread in rows])
             if np.isinf([self.lower, self.upper]).all() and root.shape == (k, k):
                 # Triangular, so that few coordinates move the shape, which comes first.
-                self.mix = np.linalg.qr(root.T, mode="r").T if k > 1 else root
+                self.mix = np.transpose(np.linalg.qr(root.T, mode="r")) if k > 1 else root
             elif all(axis.kind != "reciprocal" for axis in self.axes):
                 inv_hessian = root @ root.T
         self.centre = np.zeros(k), inv_hessian
@@ -293,7 +293,7 @@ class _Penalised:
             profile.upper,
             max_iter=40,
             size=1,
-            tolerance=1e-4,
+            tolerance=1e-3,
             first_inv_hessian=inv_hessian,
         )
 

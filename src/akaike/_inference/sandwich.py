@@ -52,6 +52,18 @@ class Sandwich:
 
 def _meat(likelihood: Likelihood, names: list[str], factor: np.ndarray) -> np.ndarray:
     """Σ w d dᵀ, for the derivatives d of each observation's term along the columns of `factor`."""
+    moves = [dict(zip(names, column, strict=True)) for column in factor.T.tolist()]
+    exact = []
+    for piece in _pieces(likelihood):
+        if (slopes := likelihood.estimator.term_slopes(piece, likelihood.params, moves)) is None:
+            return _meat_by_differences(likelihood, names, factor)
+        exact.append(_outer(slopes, piece))
+    return sum(exact[1:], exact[0])
+
+
+def _meat_by_differences(
+    likelihood: Likelihood, names: list[str], factor: np.ndarray
+) -> np.ndarray:
     centre = [likelihood.params[name] for name in names]
     rows = factor.tolist()
     units = [max(map(abs, row)) or math.inf for row in rows]
@@ -124,7 +136,10 @@ def _products(
     failed = [isinstance(change, float) for change in changes]
     if any(failed):
         return np.diag(np.where(failed, math.nan, 0.0))
-    rows = np.array(changes)
+    return _outer(np.array(changes), sample)
+
+
+def _outer(rows: np.ndarray, sample: Any) -> np.ndarray:
     if getattr(sample, "weights", None) is not None:
         rows *= np.sqrt(sample.weights)
     return rows.dot(rows.T)

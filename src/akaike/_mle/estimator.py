@@ -8,13 +8,15 @@ import numpy as np
 from akaike._estimator import Estimator, Params
 from akaike._inference.covariance import Covariance
 from akaike._inference.information import observed_covariance, without_kinks
+from akaike._inference.intervals import Drop, refitted
+from akaike._inference.likelihood import Likelihood
+from akaike._mle.profile import LocalProfile
 from akaike._mle.search import Search
 from akaike._optimizer.callables import Ending, Named
 from akaike._result import Fit
 
-# Where estimates are more collinear than this, a ridge could pass for curvature, so the Hessian
-# that the climb measured is left for a more searching measurement.
-_LEAST_UNEXPLAINED = 0.02
+# Estimates more collinear than this cost digits in the Hessian that the climb measured.
+_LEAST_UNEXPLAINED = 1e-3
 
 
 class UserLikelihood(Estimator):
@@ -28,6 +30,7 @@ class UserLikelihood(Estimator):
         self._restart: Params = {}  # where a refit starts if its own guess will not do
         self._stand_ins: dict[str, float] = {}  # for estimates that are infinite
         self._ending: Ending
+        self._measured: Covariance | None
 
     def _finite(self, params: Params) -> Params:
         """No further out than the stand-ins, past which the user's formula may be all rounding."""
@@ -61,16 +64,16 @@ class UserLikelihood(Estimator):
                 # Where ℓ is not finite on the bound itself, the estimate is the limit.
                 self._ranges[name] = (value, high) if value - low < high - value else (low, value)
                 status = "boundary"
-        return Fit(
-            self, None, params, fixed, end.value, self._functions.n_terms or math.nan, status
-        )
+        fit = Fit(self, None, params, fixed, end.value, self._functions.n_terms or math.nan, status)
+        # Checked now, so that the errors stand even if the function's data changes.
+        self._measured = self._measured_cov(fit)
+        return fit
 
     def refit(self, sample: Any, fixed: Params, start: Params) -> Fit:
         nearer = {name: self._restart[name] for name in self._stand_ins}
         fixed = self._finite(fixed)
-        x = self._point({**start, **nearer, **fixed}).clip(
-            *zip(*self._ranges.values(), strict=True)
-        )
+        low, high = zip(*self._ranges.values(), strict=True)
+        x = self._point({**start, **nearer, **fixed}).clip(low, high)
         if self.loglik(sample, dict(zip(self.param_names, x, strict=True))) == -math.inf:
             x = self._point({**self._restart, **fixed})
         end = self._search(x, fixed)
@@ -111,16 +114,39 @@ class UserLikelihood(Estimator):
         }
 
     def known_cov(self, fit: Fit, sample: Any) -> Covariance | None:
-        end, k = self._ending, len(self.param_names)
-        # Only a laboured climb can have met noise, or kinks, whose curvature depends on the step.
-        if end.stop == "converged" and end.n_evals <= (k + 2) * (end.n_iter + 1.5 * k + 3):
-            return self._measured_cov(fit)
+        if self._measured is not None:
+            return self._measured
         likelihood = fit._likelihood("the covariance")
-        return without_kinks(likelihood, observed_covariance(likelihood))
+        covariance = observed_covariance(likelihood)
+        if self._holds_further_out(fit, covariance):
+            return covariance
+        return without_kinks(likelihood, covariance)
+
+    def known_profile(self, fit: Fit, name: str) -> Drop | None:
+        covariance = fit._covariance
+        is_regular = math.isfinite(sum(covariance.stderr)) and self._ending.stop == "converged"
+        if not is_regular or fit.n_params == 1 or len(covariance.factor[0]) < fit.n_params:
+            return None
+        likelihood = Likelihood(self, None, fit.params, fit._fixed, fit.free, fit.loglik)
+        refit = refitted(likelihood, covariance, name)
+        return LocalProfile(fit, name, self._functions, self._ranges, refit)
+
+    def _holds_further_out(self, fit: Fit, covariance: Covariance) -> bool:
+        """Whether ℓ falls as the covariance foretells, over a far longer step than measured it.
+
+        It does not where the curvature was that of a kink, of a ridge or of noise.
+        """
+        size, params = min(1e-3 * math.sqrt(abs(fit.loglik) + 400), 1.0), fit.params.copy()
+        for name, row in zip(fit.free, covariance.factor, strict=True):
+            low, high = self._ranges[name]
+            params[name] = min(max(params[name] + size * sum(row), low), high)
+        rank = len(covariance.factor[0]) if covariance.factor else 0
+        miss = (fit.loglik - self.loglik(None, params)) / (0.5 * size * size) - rank
+        return abs(miss) <= min(0.03 * rank, 0.3)
 
     def _measured_cov(self, fit: Fit) -> Covariance | None:
         """From the Hessian that confirmed the maximum, if that is good enough."""
-        if fit.status != "ok" or any(self._ending.held):
+        if self._ending.stop != "converged" or fit.status != "ok" or any(self._ending.held):
             return None
         try:
             factor = np.linalg.cholesky(self._ending.inv_hessian).tolist()
@@ -130,4 +156,4 @@ class UserLikelihood(Estimator):
         for i, stderr in enumerate(covariance.stderr):
             if not (factor[i][i] / stderr) ** 2 > _LEAST_UNEXPLAINED:
                 return None
-        return covariance
+        return covariance if self._holds_further_out(fit, covariance) else None

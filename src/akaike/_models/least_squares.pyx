@@ -2,7 +2,7 @@
 cimport cython
 cimport numpy as cnp
 from libc.float cimport DBL_EPSILON
-from libc.math cimport fabs, fma, frexp, isfinite, ldexp, sqrt
+from libc.math cimport NAN, fabs, fma, frexp, isfinite, ldexp, sqrt
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
@@ -117,6 +117,19 @@ cdef Py_ssize_t first_above(const double* t, vector[double]& sizes, double limit
     return -1
 
 
+cdef cnp.ndarray row_products(cnp.ndarray q):
+    """Q Qᵀ for a C-contiguous Q. For a small one, calling BLAS costs more than it saves."""
+    cdef Py_ssize_t i, j, p = cnp.PyArray_DIM(q, 0), n = cnp.PyArray_DIM(q, 1)
+    if p > 3 and p * p * n > 10_000:
+        return cnp.PyArray_MatrixProduct(q, q.T)
+    cdef cnp.ndarray products = zeros(p, p)
+    cdef double* out = cells(products)
+    for i in range(p):
+        for j in range(i + 1):
+            out[i * p + j] = out[j * p + i] = dot(cells(q) + i * n, cells(q) + j * n, n)
+    return products
+
+
 @cython.final
 cdef class Design:
     """For Z = √w (X − means) × scales, the triangular `inverse` T that makes Z T orthonormal.
@@ -129,6 +142,7 @@ cdef class Design:
     cdef readonly cnp.ndarray inverse
     cdef readonly vector[double] means, scales
     cdef cnp.ndarray x, roots
+    cdef tuple names    # of the columns
     # The means as a sum. Differences from the first row are exact under an offset, where a mean
     # would be rounded.
     cdef vector[double] origin, shift
@@ -137,7 +151,8 @@ cdef class Design:
     cdef double total
     cdef bint centred
 
-    def __init__(self, cnp.ndarray x, cnp.ndarray weights, bint centred):
+    def __init__(self, cnp.ndarray x, cnp.ndarray weights, bint centred, tuple names):
+        self.names = names
         self.x, self.n, self.p = x, cnp.PyArray_DIM(x, 0), cnp.PyArray_DIM(x, 1)
         self.centred, self.roots = centred, None if weights is None else np.sqrt(weights)
         self.measure(cells(weights))
@@ -213,7 +228,7 @@ cdef class Design:
                     self.fill(first + i, min(count - i, ROWS), z + i, count)
                     i += ROWS
             q = block if self.inverse is None else cnp.PyArray_MatrixProduct(self.inverse.T, block)
-            part = cnp.PyArray_MatrixProduct(q, q.T)
+            part = row_products(q)
             total = part if total is None else total + part
             first += count
         return total
@@ -263,9 +278,10 @@ cdef class Design:
         return Collinear(j, np.flatnonzero(shares[:j] > 1e-4 * shares[j]).tolist())
 
     def solve(self, Sample sample):
-        """The intercept, coefficients and root mean square residual, and whether that is rounding.
+        """The estimates by name, and whether the residuals are only rounding.
 
-        The sample has the weights that the design was made with.
+        The scale is their root mean square, or NaN if the intercept overflows. The sample has the
+        weights that the design was made with.
         """
         sample.need_values()
         cdef double low = sample.summary.low, high = sample.summary.high
@@ -294,7 +310,11 @@ cdef class Design:
             coef[j] = coef[j] * self.scales[j] / y.scale
             intercept = fma(-coef[j], self.means[j], intercept)
             rounding += fabs(coef[j]) * self.reach[j]
-        return intercept + y.mean_error, coef, rms, rms <= DBL_EPSILON * rounding
+        cdef dict estimates = {"intercept": intercept + y.mean_error} if self.centred else {}
+        for j in range(self.p):
+            estimates[self.names[j]] = coef[j]
+        estimates["scale"] = rms if isfinite(intercept) else NAN
+        return estimates, rms <= DBL_EPSILON * rounding
 
     cdef double sweep(
         self, Response response, vector[double]& coef, vector[double]& slopes, double* z

@@ -11,9 +11,13 @@ from akaike._optimizer cimport bfgs
 
 import numpy as np
 
+cdef extern from "numpy/arrayobject.h":
+    object PyArray_Scalar(void* value, cnp.dtype descr, object base)
+
 cnp.import_array()
 
-cdef object ADD = np.add.reduce, OUTSIDE = object()
+cdef object OUTSIDE = object()
+cdef cnp.dtype FLOAT64 = np.dtype(np.float64)
 cdef tuple MATH_ERRORS = (
     "math domain error", "math range error", "expected a positive input",
     "expected a nonnegative input", "expected a noninteger or positive", "expected argument value",
@@ -79,16 +83,19 @@ cdef void store(result, str name, double* out, Py_ssize_t n, int ndim) except *:
     memcpy(out, data(array), cnp.PyArray_NBYTES(array))
 
 
-cdef double add_terms(cnp.ndarray terms) except? -1:
-    """The sum. For a few terms, calling NumPy costs more than adding them."""
-    cdef Py_ssize_t i, n = cnp.PyArray_SIZE(terms)
+cdef double add(const double* terms, Py_ssize_t n) noexcept:
+    """The pairwise sum. For a few thousand terms, calling NumPy costs more than adding them."""
     if n > 256:
-        return ADD(terms)
-    cdef double[8] lanes = [0, 0, 0, 0, 0, 0, 0, 0]     # short sums gather less rounding
-    for i in range(n):
-        lanes[i & 7] += data(terms)[i]
-    for i in range(4):
-        lanes[i] += lanes[i + 4]
+        return add(terms, n // 16 * 8) + add(terms + n // 16 * 8, n - n // 16 * 8)
+    cdef double[8] lanes = [0, 0, 0, 0, 0, 0, 0, 0]
+    cdef Py_ssize_t i, k
+    for i in range(0, n - 7, 8):
+        for k in range(8):
+            lanes[k] += terms[i + k]
+    for k in range(n & 7):
+        lanes[k] += terms[n - 1 - k]
+    for k in range(4):
+        lanes[k] += lanes[k + 4]
     return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3])
 
 
@@ -98,7 +105,10 @@ cdef bint is_math_error(error):
 
 
 cdef class Named:
-    """A log-likelihood and its derivatives, which take parameters by name, as functions of x."""
+    """A log-likelihood and its derivatives, which take parameters by name, as functions of x.
+
+    x is a contiguous float64 array.
+    """
 
     cdef tuple names
     cdef object loglik
@@ -109,12 +119,12 @@ cdef class Named:
     def __init__(self, tuple names, loglik, grad, hess):
         self.names, self.loglik, self.grad, self.hess = names, loglik, grad, hess
 
-    cdef object call(self, function, cnp.ndarray x):
+    cdef object call(self, function, const double* x):
         # NumPy's scalars, unlike floats, give NaN or infinity for (-1) ** 0.5 and 1 / 0.
         cdef dict params = {}
         cdef Py_ssize_t i
         for i in range(len(self.names)):
-            params[self.names[i]] = x[i]
+            params[self.names[i]] = PyArray_Scalar(<void*>&x[i], FLOAT64, None)
         try:
             return function(**params)
         except (ValueError, OverflowError) as error:
@@ -122,7 +132,7 @@ cdef class Named:
                 return OUTSIDE
             raise
 
-    cdef object values(self, cnp.ndarray x):
+    cdef object values(self, const double* x):
         """The terms as a vector, or else their sum as a float."""
         result = self.call(self.loglik, x)
         if result is OUTSIDE or isinstance(result, float):
@@ -157,15 +167,15 @@ cdef class Named:
         return array
 
     def total(self, cnp.ndarray x):
-        values = self.values(x)
-        return values if isinstance(values, float) else add_terms(values)
+        values = self.values(data(x))
+        return values if isinstance(values, float) else add(data(values), cnp.PyArray_SIZE(values))
 
     def terms(self, cnp.ndarray x):
-        return np.array(np.broadcast_to(self.values(x), self.n_terms))
+        return np.array(np.broadcast_to(self.values(data(x)), self.n_terms))
 
     def score(self, cnp.ndarray x):
         cdef Py_ssize_t n = len(self.names)
-        result = self.call(self.grad, x)
+        result = self.call(self.grad, data(x))
         if result is OUTSIDE:
             return np.full(n, NAN)
         if hasattr(result, "keys") and not isinstance(next(iter(result.keys()), ""), int):
@@ -178,7 +188,7 @@ cdef class Named:
         return derivative(result, "grad", n, 1).ravel()
 
     def hessian(self, cnp.ndarray x):
-        result = self.call(self.hess, x)
+        result = self.call(self.hess, data(x))
         return np.full((len(self.names),) * 2, NAN) if result is OUTSIDE else result
 
 
@@ -226,11 +236,11 @@ cdef double call_f(const double* x, double* _grad, void* context) noexcept with 
         PyErr_CheckSignals()
         if not isinstance(functions.f, Named):
             return as_value(functions.f(new_array(x, functions.n, 1)))
-        values = (<Named>functions.f).values(new_array(x, functions.n, 1))
+        values = (<Named>functions.f).values(x)
         if isinstance(values, float):
             return values
         functions.record(x, values)
-        return add_terms(values)
+        return add(data(values), cnp.PyArray_SIZE(values))
     except BaseException as error:
         functions.fail(error)
         return NAN

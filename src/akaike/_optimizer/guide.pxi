@@ -33,7 +33,8 @@ cdef bint follow_guide(
     """Replace H by the guess, scaled to the step s, if it foretells the change y in the gradient.
 
     A matrix H is judged by (yᵀ H y)(sᵀ H⁻¹ s) / (sᵀ y)², which is 1 at best, and `rival` for the
-    present one. Where the curvature is `steady`, a guess of the wrong size is of a wrong model.
+    present one. A guess of the wrong size is of a wrong model, the more so if the curvature
+    was `steady` over the step.
     """
     cdef Py_ssize_t i, k, n = c.n
     cdef double sy = dot(n, s, y), scale
@@ -43,7 +44,7 @@ cdef bint follow_guide(
             for k in range(n):
                 c.guess[i * n + k] = c.guess[k * n + i] = c.curvature[i] if i == k else 0
     scale = quadratic_form(n, c.guess, s) / sy
-    if (steady and not 0.5 < scale < 2) or not invert(n, c.guess, c.trial.grad):
+    if not max(scale, 1 / scale) < (2 if steady else 5) or not invert(n, c.guess, c.trial.grad):
         return False
     if not quadratic_form(n, c.guess, y) / sy * scale < rival + 0.1:
         return False

@@ -19,7 +19,7 @@ cdef inline double near_slope(const Climb* c) noexcept nogil:
     # A log-likelihood's H is a covariance. Six digits of it need a point within about 5e-7 √n
     # standard errors of the maximum, where |f| stands in for the number n of terms.
     if c.problem.unit > 0:
-        return clamp(3e-13 * fabs(c.here.value), 3e-11 * c.problem.unit, 1e-6 * c.problem.unit)
+        return clamp(1.5e-13 * fabs(c.here.value), 4e-11 * c.problem.unit, 1e-6 * c.problem.unit)
     return 1e-7 * c.relief
 
 
@@ -81,21 +81,24 @@ cdef double make_check(Climb* c, Check* check, bint easy) noexcept nogil:
     check.age = 0
     check.easy = easy
     check.idle = 0 if gained else check.idle + 1
-    check.current = near(c, check.slope / (10 if c.problem.unit > 0 else 100))
-    check.current = check.current and still_holds(c, check)
+    check.current = near(c, check.slope / 100) and still_holds(c, check)
     if check.current and check.shape == CONCAVE and not (easy or c.problem.has_grad):
         check.shape = ROUGH if has_kink(c) else CONCAVE
     return check.slope
 
 
 cdef bint step_unseen(Climb* c, double slope, double error) noexcept nogil:
-    """Take the whole step without finding a gradient, if it gains slope/2 to within `error`."""
+    """Take the whole step without finding a gradient, if it gains slope/2 to within `error`.
+
+    With an infinite `error` the gain is taken on trust.
+    """
     cdef Py_ssize_t i
     for i in range(c.n):
         if c.held[i] or step_to_wall(c, i) <= 1:
             return False
     place_trial(c, 1)
-    if not find_value(c, &c.trial):
+    c.trial.value = c.here.value + slope / 2
+    if error < INFINITY and not find_value(c, &c.trial):
         return False
     if not fabs(c.trial.value - c.here.value - slope / 2) <= error:
         return False
@@ -151,7 +154,7 @@ cdef Stop climb_scale_free(Climb* c) noexcept nogil:
     cdef Check unchecked = Check(CONCAVE, -INFINITY, 0, 1, 0, False, False), check = unchecked
     cdef bint stalled = False, foretold = False, false_summit = False, close
     cdef int surveys = 0
-    cdef double slope, previous = 0
+    cdef double slope, error, previous = 0
     cdef Stop verdict
     while not interrupted(c):
         slope = find_direction(c)
@@ -184,7 +187,8 @@ cdef Stop climb_scale_free(Climb* c) noexcept nogil:
         if not c.problem.has_grad:
             # Of a likelihood only the estimates are wanted, so its last step needs no gradient.
             if c.problem.unit > 0 and check.age == 0 and check.current and check.shape == CONCAVE:
-                if step_unseen(c, slope, 1e-3 * slope + 16 * rounding(c, c.here.value)):
+                error = 1e-3 * slope + 16 * rounding(c, c.here.value)
+                if step_unseen(c, slope, INFINITY if check.easy and c.noise == 0 else error):
                     return confirm(c, CONCAVE)
             elif step_to_check(c, &check, slope, previous):
                 previous, stalled, foretold = 0, True, check.age == 0

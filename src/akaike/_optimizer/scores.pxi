@@ -3,8 +3,8 @@
 
 cdef enum:
     RUN = 32                # neighbouring terms that are kept together
-    MOST_TERMS = 1 << 14
-    MOST_KEPT = 1 << 20
+    FEWEST_TERMS = 1 << 11
+    MOST_KEPT = 1 << 18
 
 
 @cython.final
@@ -16,7 +16,9 @@ cdef class Scores:
 
     def __cinit__(self, Py_ssize_t n, Py_ssize_t n_terms):
         self.n, self.n_terms, self.slots = n, n_terms, n + 3
-        self.kept = min(n_terms, min(<Py_ssize_t>MOST_TERMS, MOST_KEPT // self.slots) // RUN * RUN)
+        # A small share of many terms, so that keeping them costs little beside computing them.
+        cdef Py_ssize_t share = min(n_terms // 8, MOST_KEPT // self.slots), fewest = FEWEST_TERMS
+        self.kept = min(max(share, fewest, 20 * n) // RUN * RUN, n_terms)
         self.points.assign(self.slots * n, NAN)
         self.terms.resize(self.slots * self.kept)
 

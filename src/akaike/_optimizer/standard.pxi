@@ -17,11 +17,15 @@ cdef Stop climb_standard(Climb* c) noexcept nogil:
     cdef bint measured = False
     cdef Shape shape = CONCAVE
     cdef int measurements = 0
+    # Forward differences err by about √rounding, which only a loose tolerance can ignore.
+    cdef bint trusted = c.problem.has_grad or (
+        c.problem.tolerance >= 1e-3 and rounding(c, c.here.value) < 1e-8 * c.problem.size
+    )
     while c.n_iter < c.problem.max_iter:
         if c.problem.hessian and not measured:
             shape, measured = measure(c), True
         slope = find_direction(c)
-        if within_tolerance(c, measured and shape == CONCAVE) and (c.problem.has_grad or c.central):
+        if within_tolerance(c, measured and shape == CONCAVE) and (trusted or c.central):
             c.here.value += place_trial(c, 1) / 2
             copy(c.n, c.here.x, c.trial.x)
             return CONVERGED
