@@ -177,7 +177,8 @@ cdef class DistributionFitter(Fitter):
         return wider
 
     def from_closure(self, vector[double] wider):
-        cdef vector[double] values = wider
+        cdef vector[double] values
+        values.assign(&self.fixed[0], &self.fixed[0] + wider.size())
         self.family.from_closure(wider.data(), values.data())
         return values
 
