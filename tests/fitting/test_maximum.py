@@ -188,3 +188,15 @@ def test_nothing_of_size_n_is_allocated_by_numpy(model):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20_000
+
+
+@pytest.mark.parametrize("n", [2, 3, 10, 301, 5000, 20_001])
+@pytest.mark.parametrize("digits", [0, 9])
+def test_a_weighted_median_is_that_of_the_repeated_values(n, digits):
+    rng = np.random.default_rng(n)
+    for _ in range(10):
+        x, counts = (
+            rng.normal(size=n).round(digits) + 5 * (np.arange(n) == 0),
+            rng.integers(1, 4, n),
+        )
+        assert ak.fit(x, "laplace", weights=counts).params["loc"] == np.median(x.repeat(counts))

@@ -1,6 +1,5 @@
 """Order statistics: a thinned copy, a sorted copy and the median."""
 from libc.math cimport INFINITY, NAN, floor, sqrt
-from libcpp.utility cimport pair
 
 from akaike._kernels.stream cimport BLOCK, contiguous, read
 
@@ -12,15 +11,25 @@ cdef extern from "<algorithm>" namespace "std" nogil:
 
 cdef extern from * nogil:
     """
+    struct Row {
+        double value, weight;
+        bool operator<(const Row& other) const { return value < other.value; }
+    };
     template <class T> bool try_resize(T* items, size_t n) {
         try { items->resize(n); } catch (const std::exception&) { return false; }
         return true;
     }
     """
+    ctypedef struct Row:
+        double value
+        double weight
     bint try_resize[T](T* items, size_t n)
 
 cdef enum:
     N_PROBES = 512
+
+# A factor from a table, since the compiler would turn one from a comparison into a branch.
+cdef double[2] SWITCH = [0.0, 1.0]
 
 
 cdef void sort_values(double* values, Py_ssize_t n) noexcept nogil:
@@ -58,6 +67,7 @@ cdef double copy_between(
     """Copies the values in [low, high]; returns the weight below them, or NaN without memory."""
     cdef double buffer[BLOCK]
     cdef const double* x
+    cdef const double* w
     cdef double* out
     cdef double below = 0.0
     cdef Py_ssize_t i, n, at, fewer, kept = 0, first = 0
@@ -70,11 +80,11 @@ cdef double copy_between(
         if data.weights:
             if not try_resize(weights, kept + n):
                 return NAN
-            out, at = weights.data(), kept
+            out, at, w = weights.data(), kept, data.weights + first
             for i in range(n):
-                out[at] = data.weights[first + i]
-                below += out[at] * (x[i] < low)
-                at += (x[i] >= low) & (x[i] <= high)
+                out[at] = w[i]
+                at += <int>(x[i] <= high) - <int>(x[i] < low)
+                below += w[i] * SWITCH[x[i] < low]
         out, fewer = values.data(), 0
         for i in range(n):
             out[kept] = x[i]
@@ -87,30 +97,53 @@ cdef double copy_between(
     return below
 
 
-cdef bint sort_together(vector[double]* values, vector[double]* weights) noexcept nogil:
-    cdef vector[pair[double, double]] rows
+cdef bint pair_up(
+    vector[double]* values, vector[double]* weights, vector[Row]* rows
+) noexcept nogil:
     cdef size_t i, n = values.size()
-    if not try_resize(&rows, n):
+    if not try_resize(rows, n):
         return False
     for i in range(n):
-        rows[i].first, rows[i].second = values[0][i], weights[0][i]
-    sort(rows.data(), rows.data() + n)
-    for i in range(n):
-        values[0][i], weights[0][i] = rows[i].first, rows[i].second
+        rows[0][i] = Row(values[0][i], weights[0][i])
     return True
 
 
 cdef bint sorted_copy(
     const Data* data, vector[double]* values, vector[double]* weights, Data* out
 ) noexcept nogil:
+    cdef vector[Row] rows
+    cdef Py_ssize_t i
     if copy_between(data, -INFINITY, INFINITY, values, weights) != 0.0:
         return False
     out[0] = contiguous(values.data(), data.n)
-    if data.weights:
-        out.weights = weights.data()
-        return sort_together(values, weights)
-    sort_values(values.data(), data.n)
+    if not data.weights:
+        sort_values(values.data(), data.n)
+        return True
+    if not pair_up(values, weights, &rows):
+        return False
+    sort(rows.data(), rows.data() + data.n)
+    for i in range(data.n):
+        values[0][i], weights[0][i] = rows[i].value, rows[i].weight
+    out.weights = weights.data()
     return True
+
+
+cdef double select_by_weight(Row* rows, Py_ssize_t n, double wanted, double slack) noexcept nogil:
+    """The value at which the weights, in the order of the values, reach `wanted`; or NaN."""
+    cdef Py_ssize_t i, middle, first = 0, stop = n
+    cdef double below
+    while stop - first > 1:
+        middle, below = (first + stop) // 2, 0.0
+        nth_element(rows + first, rows + middle, rows + stop)
+        for i in range(first, middle):
+            below += rows[i].weight
+        if wanted - below > slack:
+            first, wanted = middle, wanted - below
+        else:
+            stop = middle
+    if n and wanted - rows[first].weight < -slack:
+        return rows[first].value
+    return 0.5 * rows[first].value + 0.5 * rows[stop].value if stop < n else NAN
 
 
 cdef double median_between(
@@ -118,27 +151,22 @@ cdef double median_between(
 ) noexcept nogil:
     """The median, or NaN if the values that decide it are not all in [low, high]."""
     cdef vector[double] values, weights
+    cdef vector[Row] rows
     cdef double wanted = 0.5 * total - copy_between(data, low, high, &values, &weights)
     cdef double slack = 1e-14 * total
     cdef double* x = values.data()
     cdef Py_ssize_t i, n = values.size()
     if not wanted > 2.0 * slack:
         return NAN
-    if not data.weights:
-        if wanted >= n:
+    if data.weights:
+        if not pair_up(&values, &weights, &rows):
             return NAN
-        i = <Py_ssize_t>(wanted - 0.5)
-        nth_element(x, x + i, x + n)
-        return x[i] if data.n % 2 else 0.5 * x[i] + 0.5 * min_element(x + i + 1, x + n)[0]
-    if not sort_together(&values, &weights):
+        return select_by_weight(rows.data(), n, wanted, slack)
+    if wanted >= n:
         return NAN
-    for i in range(n):
-        wanted -= weights[i]
-        if wanted < -slack:
-            return x[i]
-        if wanted <= slack and i + 1 < n:
-            return 0.5 * x[i] + 0.5 * x[i + 1]
-    return NAN
+    i = <Py_ssize_t>(wanted - 0.5)
+    nth_element(x, x + i, x + n)
+    return x[i] if data.n % 2 else 0.5 * x[i] + 0.5 * min_element(x + i + 1, x + n)[0]
 
 
 cdef double median(const Data* data, const Summary* summary) noexcept nogil:
