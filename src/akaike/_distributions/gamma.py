@@ -56,7 +56,10 @@ class _Gamma(Distribution):
         return x
 
     def _draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
-        return rng.gamma(*self._shape_and_scale, n)
+        shape, scale = self._shape_and_scale
+        z = rng.standard_gamma(shape, n)
+        z *= scale
+        return z
 
     def _entropy(self) -> float:
         shape, scale = self._shape_and_scale

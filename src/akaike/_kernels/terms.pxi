@@ -75,10 +75,14 @@ cdef inline mask is_near_zero(vec d) noexcept nogil:
     return (d > -0.29) & (d < 0.41)
 
 
+cdef inline vec log1p_minus_near_zero(vec d) noexcept nogil:
+    cdef vec s = d / (d + 2.0)
+    return s * vfma(s * s, atanh_series(s * s), -d)
+
+
 cdef inline vec log1p_minus(vec d, vec logarithm) noexcept nogil:
     """log(1 + d) − d without cancellation, given logarithm = log(1 + d)."""
-    cdef vec s = d / (d + 2.0)
-    return where(is_near_zero(d), s * vfma(s * s, atanh_series(s * s), -d), logarithm - d)
+    return where(is_near_zero(d), log1p_minus_near_zero(d), logarithm - d)
 
 
 cdef inline vec with_sign_of(vec magnitude, vec x) noexcept nogil:

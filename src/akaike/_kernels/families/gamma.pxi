@@ -34,16 +34,18 @@ cdef inline vec deviance(vec x, double mean, int side, const double* c, Term* t)
     For a large shape it records log(1 + d) − d, and otherwise the logarithm.
     """
     cdef double a = c[SHAPE + side]
-    cdef vec d = t.sums[2 * side], logarithm = d, excess, value = d
+    cdef vec d = t.sums[2 * side], logarithm, excess, value = d
     cdef mask near = is_near_zero(d)
-    if not (c[CAREFUL] and all_of(near)):
-        logarithm = log_ratio(x, mean)
+    if c[CAREFUL] and all_of(near):
+        excess = log1p_minus_near_zero(d)
+    else:
+        t.logs[side] = logarithm = log_ratio(x, mean)
         value = vfma(d, -a, times_log(a - 1.0, logarithm))
-    if c[CAREFUL]:
-        t.sums[2 * side + 1] = excess = log1p_minus(d, logarithm)
-        value = where(near, vfma(excess, a - 1.0, -d), value)
-    t.logs[side] = logarithm
-    return value
+        if not c[CAREFUL]:
+            return value
+        excess = log1p_minus(d, logarithm)
+    t.sums[2 * side + 1] = excess
+    return where(near, vfma(excess, a - 1.0, -d), value)
 
 
 cdef inline void gamma_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:
