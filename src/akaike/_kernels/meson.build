@@ -7,6 +7,7 @@ topics = [
   'lags',
   'kl',
   'summary',
+  'convert',
 ]
 
 xsimd = dependency('xsimd', version: '>=13', required: false)
@@ -45,14 +46,15 @@ py.extension_module(
 )
 py.extension_module('order', 'order.pyx', install: true, subdir: 'akaike/_kernels')
 foreach topic : topics
+  chains = topic == 'summary' ? ['-DAKAIKE_CHAINS=1'] : []
   foreach level : levels
     name = f'@topic@_@level@'
     py.extension_module(
       name,
       f'@topic@.pyx',
       cython_args: ['--module-name', f'akaike._kernels.@name@'],
-      cpp_args: level_flags[level] + tuning,
-      dependencies: xsimd,
+      cpp_args: level_flags[level] + tuning + chains,
+      dependencies: [xsimd, numpy],
       install: true,
       subdir: 'akaike/_kernels',
     )

@@ -1,4 +1,4 @@
-// `vec`: two xsimd batches side by side, so that a formula runs as two independent chains.
+// `vec`: xsimd batches side by side, so that a formula runs as independent chains.
 #pragma once
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +13,11 @@
 #define AKAIKE_HOT inline __attribute__((always_inline))
 #define AKAIKE_COLD __attribute__((noinline, cold, unused))
 #define AKAIKE_UNROLL _Pragma("GCC unroll 4")
+#endif
+
+// Two hide a long formula's delays, and four gain no more. One leaves registers for many sums.
+#ifndef AKAIKE_CHAINS
+#define AKAIKE_CHAINS 2
 #endif
 
 #define AKAIKE_CHAINS_FROM(first) AKAIKE_UNROLL for (int i = first; i < CHAINS; ++i)
@@ -35,7 +40,7 @@ namespace simd {
 
 using batch = xsimd::batch<double>;
 using words = xsimd::batch<std::uint64_t>;
-constexpr int CHAINS = 2;  // four spill registers, and gain little
+constexpr int CHAINS = AKAIKE_CHAINS;
 constexpr std::ptrdiff_t WIDTH = batch::size, LANES = CHAINS * WIDTH;
 #if defined(__AVX2__) || defined(__aarch64__)
 constexpr bool FUSED = true;
@@ -129,6 +134,11 @@ AKAIKE_HOT vec bits_add(vec x, vec y) AKAIKE_EACH(vec, real(bits(x.v[i]) + bits(
 AKAIKE_HOT vec bits_sub(vec x, vec y) AKAIKE_EACH(vec, real(bits(x.v[i]) - bits(y.v[i])))
 AKAIKE_HOT vec bits_left(vec x, int n) AKAIKE_EACH(vec, real(bits(x.v[i]) << n))
 AKAIKE_HOT vec bits_right(vec x, int n) AKAIKE_EACH(vec, real(bits(x.v[i]) >> n))
+AKAIKE_HOT std::uint64_t bits_total(vec x) {
+    words all = bits(x.v[0]);
+    AKAIKE_CHAINS_FROM(1) all += bits(x.v[i]);
+    return xsimd::reduce_add(all);
+}
 
 // AVX-512 holds a table of 16 values in two registers, and takes any float apart in one step.
 // Other levels never call these.

@@ -66,6 +66,7 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     vec bits_sub(vec, vec)
     vec bits_left(vec, int)
     vec bits_right(vec, int)
+    uint64_t bits_total(vec)
     vec bits_low_product(vec, vec)
     vec lanewise(double (*f)(double) noexcept nogil, vec)
 

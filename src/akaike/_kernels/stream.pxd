@@ -40,6 +40,11 @@ cdef struct Data:
     Remote remote           # if set, `reduce` asks it, and `values` are only a few stand-ins
     void* context
 
+# What the topic `convert` exports: values first … first + n − 1, to or from a buffer.
+cdef struct Converters:
+    void (*read)(const Data* data, Py_ssize_t first, Py_ssize_t n, double* buffer) noexcept nogil
+    void (*write)(const Data* out, Py_ssize_t first, Py_ssize_t n, const double* z) noexcept nogil
+
 # What the first pass over the data tells.
 cdef struct Summary:
     bint finite         # if false, nothing else but the fingerprint is meaningful
