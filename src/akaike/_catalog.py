@@ -1,7 +1,8 @@
 """From what a caller passes as `model` to the estimator for it."""
 
-from functools import partial
+from typing import Any
 
+from akaike._estimator import Estimator
 from akaike._families.names import FAMILY_NAMES, look_up
 from akaike._transforms.maps import KIND_NAMES
 from akaike._transforms.transformed import OVER_NORMAL
@@ -9,5 +10,7 @@ from akaike._transforms.transformed import OVER_NORMAL
 #: Estimators by lower-case name and by class.
 ESTIMATORS = FAMILY_NAMES | {key: OVER_NORMAL[kind] for key, kind in KIND_NAMES.items()}
 
-#: The estimator for a name, a class or a model specification.
-resolve = partial(look_up, ESTIMATORS)
+
+def resolve(model: Any) -> Estimator:
+    """The estimator for a name, a class or a model specification."""
+    return (type(model) is str and ESTIMATORS.get(model)) or look_up(ESTIMATORS, model)

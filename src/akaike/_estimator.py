@@ -19,6 +19,7 @@ from akaike._models.fitter import (
     NOT_REACHED,
     OUT_OF_MEMORY,
     Fitter,
+    by_name,
 )
 from akaike._models.sample import Sample
 from akaike._result import Fit
@@ -70,7 +71,7 @@ class Estimator:
 
     def unpack(self, code: int, row: Sequence[float], sample: Sample, fixed: Params) -> Fit:
         """The `Fit` for a row that the compiled fit filled."""
-        params = dict(zip(self.param_names, row[FIRST_VALUE:]))  # noqa: B905  (a keyword is slow)
+        params = by_name(self.param_names, row)
         return Fit(self, sample, params, fixed, row[LOGLIK], row[N_OBS], STATUS[code])
 
     def error(self, code: int, row: Sequence[float], sample: Sample) -> ValueError:

@@ -12,7 +12,7 @@ from akaike._families.incomplete import Intervals, Parts, subset
 from akaike._families.likelihood import FamilyLikelihood
 from akaike._families.restated import restate
 from akaike._models.distribution import OUTSIDE
-from akaike._models.fitter import BOUNDARY, FIRST_VALUE, LOGLIK, N_OBS, NOT_REACHED, OK
+from akaike._models.fitter import BOUNDARY, FIRST_VALUE, LOGLIK, N_OBS, NOT_REACHED, OK, by_name
 from akaike._models.sample import Sample
 
 Row = list[float]
@@ -47,7 +47,7 @@ class _Search:
         return self.likelihood.loglik(self.sample, params)
 
     def params(self, row: Row) -> Params:
-        return dict(zip(self.likelihood.param_names, row[FIRST_VALUE:], strict=True))
+        return by_name(self.likelihood.param_names, row)
 
     def run(self, fixed: Params) -> tuple[int, Row]:
         code, row = self._search(fixed)

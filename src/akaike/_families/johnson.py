@@ -21,7 +21,7 @@ from akaike._models.distribution import DistributionFitter
 from akaike._models.sample import Sample
 from akaike._result import Fit
 
-_MAPS = DistributionFitter("johnson_su", [math.nan] * 4)
+_MAPS = DistributionFitter("johnson_su", tuple(JohnsonSU.ranges), {})
 
 
 class _Closure:

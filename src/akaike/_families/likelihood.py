@@ -1,7 +1,6 @@
 """A family's likelihood: its value, score and compiled fit."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -22,15 +21,10 @@ class FamilyLikelihood(Estimator):
         self.name = family.name
         self.param_names = tuple(family.ranges)
         self.support_ends = _SUPPORT_ENDS.get(self.name, ())
-
-    @cached_property
-    def all_free(self) -> DistributionFitter:
-        return DistributionFitter(self.name, [math.nan] * len(self.param_names))
+        self.all_free = DistributionFitter(self.name, self.param_names, {})
 
     def fitter(self, fixed: Params) -> DistributionFitter:
-        if not fixed:
-            return self.all_free
-        return DistributionFitter(self.name, [fixed.get(key, math.nan) for key in self.param_names])
+        return DistributionFitter(self.name, self.param_names, fixed) if fixed else self.all_free
 
     def admits(self, sample: Sample) -> bool:
         """Whether the family's support holds the exact values."""

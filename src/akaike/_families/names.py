@@ -16,12 +16,12 @@ FAMILY_NAMES: dict[Any, Estimator] = {
 
 def look_up(names: Mapping[Any, Estimator], model: Any) -> Estimator:
     """The estimator for a name, a distribution class or a model specification."""
-    if isinstance(model, Estimator):
-        return model
-    if isinstance(model, str | type):
-        found = names.get(model.lower() if isinstance(model, str) else model)
-        if found is not None:
-            return found
+    if isinstance(model, str):
+        found = names.get(model.lower())
+    else:
+        found = names.get(model) if isinstance(model, type) else model
+    if isinstance(found, Estimator):
+        return found
     known = ", ".join(dict.fromkeys(estimator.name for estimator in names.values()))
     if isinstance(model, str):
         raise ValueError(f"unknown family {model!r}; the models are {known}")

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from akaike._models.fitter import Fitter
@@ -11,7 +11,7 @@ COLLAPSE: int
 SHAPE_LIMIT: int
 
 class DistributionFitter(Fitter):
-    def __init__(self, name: str, fixed: Sequence[float]) -> None: ...
+    def __init__(self, name: str, names: tuple[str, ...], fixed: Mapping[str, float]) -> None: ...
     def run_corrected(
         self,
         everything: Sample,

@@ -49,16 +49,16 @@ cdef inline bint in_domain(const Family* family, const Summary* summary) noexcep
 
 
 cdef class DistributionFitter(Fitter):
-    """A family, with its fixed parameters in order and NaN for the free ones."""
+    """A family, with the names of its parameters in order, and the values of the fixed ones."""
 
     cdef const Family* family
     cdef double fixed[MAX_PARAMS]
     cdef int n_free
 
-    def __init__(self, str name, fixed):
+    def __init__(self, str name, tuple names, fixed):
         self.family = family_named(name)
         for j in range(self.family.n_params):
-            self.fixed[j] = fixed[j]
+            self.fixed[j] = fixed[names[j]] if names[j] in fixed else NAN
             self.n_free += isnan(self.fixed[j])
         self.width = FIRST_VALUE + self.family.n_params
         self.cost = 2.0 if self.family.solve else 50.0

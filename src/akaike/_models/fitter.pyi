@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from akaike._models.sample import Sample
 
 OK: int
@@ -16,3 +18,5 @@ class Fitter:
     width: int
     cost: float
     def run(self, sample: Sample) -> tuple[int, list[float]]: ...
+
+def by_name(names: tuple[str, ...], row: Sequence[float]) -> dict[str, float]: ...

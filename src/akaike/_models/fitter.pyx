@@ -18,3 +18,9 @@ cdef class Fitter:
             code = self.solve(&sample.data, &sample.summary, row.data())
         sample.raise_pending()
         return code, row
+
+
+def by_name(tuple names, list row):
+    """The first values of a row, as a dict; several times faster than ``dict(zip(...))``."""
+    cdef Py_ssize_t j, n = min(len(names), len(row) - FIRST_VALUE)
+    return {names[j]: row[FIRST_VALUE + j] for j in range(n)}
