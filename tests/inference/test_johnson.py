@@ -99,3 +99,17 @@ def test_the_normal_limit(fixed):
     assert f.stderr == pytest.approx(expected, rel=1e-3, nan_ok=True)
     if "a" in fixed:
         assert_allclose(f.quantile_interval(0.5), normal.quantile_interval(0.5), rtol=1e-4)
+
+
+@pytest.mark.parametrize("b", [150, 1000])
+def test_a_large_fixed_b_gives_the_lognormal(b):
+    x = np.random.default_rng(1).normal(size=100)
+    f = akaike.fit(x, "johnson_su", fixed={"b": b})
+
+    def cost(shift):
+        logs = np.log(shift - x)
+        return logs.sum() - stats.norm.logpdf(logs, logs.mean(), 1 / b).sum()
+
+    best = optimize.minimize_scalar(cost, bounds=(0.3 * b, 3 * b))
+    assert (f.status, f.loglik) == ("boundary", pytest.approx(-best.fun, abs=1e-7))
+    assert f.model.loglik(x) == pytest.approx(f.loglik, abs=1e-5)

@@ -15,8 +15,8 @@ from akaike._mle.search import Search
 from akaike._optimizer.callables import Ending, Named
 from akaike._result import Fit
 
-# Estimates more collinear than this cost digits in the Hessian that the climb measured.
-_LEAST_UNEXPLAINED = 1e-3
+# If other estimates explain all but this share of one's error, the climb's Hessian has lost digits.
+_LEAST_UNEXPLAINED = 0.03
 
 
 class UserLikelihood(Estimator):
@@ -46,9 +46,9 @@ class UserLikelihood(Estimator):
 
     def _search(self, start: np.ndarray, fixed: Params) -> Ending:
         ranges = {**self._ranges, **{name: (value, value) for name, value in fixed.items()}}
-        with np.errstate(all="ignore"):
-            return Search(self._functions, ranges).run(start, self.name)
+        return Search(self._functions, ranges).run(start, self.name)
 
+    @np.errstate(all="ignore")
     def maximum(self, start: Params, fixed: Params) -> Fit:
         """The fit, whose ending this estimator keeps for inference."""
         self._ending = end = self._search(self._point(start), fixed)
@@ -69,6 +69,7 @@ class UserLikelihood(Estimator):
         self._measured = self._measured_cov(fit)
         return fit
 
+    @np.errstate(all="ignore")
     def refit(self, sample: Any, fixed: Params, start: Params) -> Fit:
         nearer = {name: self._restart[name] for name in self._stand_ins}
         fixed = self._finite(fixed)
@@ -113,6 +114,7 @@ class UserLikelihood(Estimator):
             for name, error in zip(self.param_names, errors, strict=True)
         }
 
+    @np.errstate(all="ignore")
     def known_cov(self, fit: Fit, sample: Any) -> Covariance | None:
         if self._measured is not None:
             return self._measured
@@ -136,24 +138,22 @@ class UserLikelihood(Estimator):
 
         It does not where the curvature was that of a kink, of a ridge or of noise.
         """
-        size, params = min(1e-3 * math.sqrt(abs(fit.loglik) + 400), 1.0), fit.params.copy()
-        for name, row in zip(fit.free, covariance.factor, strict=True):
-            low, high = self._ranges[name]
-            params[name] = min(max(params[name] + size * sum(row), low), high)
+        size = min(1e-3 * math.sqrt(abs(fit.loglik) + 400), 1.0)
+        rows, x = iter(covariance.factor), self._ending.x.tolist()
+        for i, (low, high) in enumerate(self._ranges.values()):
+            if self.param_names[i] not in fit._fixed:
+                x[i] = min(max(x[i] + size * sum(next(rows)), low), high)
         rank = len(covariance.factor[0]) if covariance.factor else 0
-        miss = (fit.loglik - self.loglik(None, params)) / (0.5 * size * size) - rank
+        miss = (fit.loglik - self._functions.total(np.array(x))) / (0.5 * size * size) - rank
         return abs(miss) <= min(0.03 * rank, 0.3)
 
     def _measured_cov(self, fit: Fit) -> Covariance | None:
         """From the Hessian that confirmed the maximum, if that is good enough."""
         if self._ending.stop != "converged" or fit.status != "ok" or any(self._ending.held):
             return None
-        try:
-            factor = np.linalg.cholesky(self._ending.inv_hessian).tolist()
-        except np.linalg.LinAlgError:
-            return None
+        factor = self._ending.factor.tolist()
         covariance = Covariance(factor)
         for i, stderr in enumerate(covariance.stderr):
-            if not (factor[i][i] / stderr) ** 2 > _LEAST_UNEXPLAINED:
+            if not abs(factor[i][i]) > _LEAST_UNEXPLAINED * stderr:
                 return None
         return covariance if self._holds_further_out(fit, covariance) else None

@@ -46,6 +46,8 @@ cdef struct Problem:
     Derivative guide
     Observer observer       # may be NULL
     double* held            # if not NULL, receives 1 for each parameter that ends held on a bound
+    # If not NULL, receives the triangular F (n × n) for which F Fᵀ is the H that was last measured.
+    double* factor
     # With unknown scales, a change in f known to matter (1 for a log-likelihood), or zero.
     double unit
 

@@ -51,6 +51,7 @@ cdef Stop climb(
     cdef double stack[STACK_DOUBLES]
     cdef Climb c
     cdef Stop stop = BAD_START
+    cdef Py_ssize_t i, j
     outcome[0] = Outcome(NAN, 0, 0)
     if not open_climb(&c, problem, stack):
         return NO_MEMORY
@@ -62,6 +63,10 @@ cdef Stop climb(
         stop = climb_standard(&c) if c.standard else climb_scale_free(&c)
     if problem.held != NULL:
         copy(c.n, problem.held, c.held)
+    if problem.factor != NULL and stop == CONVERGED:
+        for j in range(c.n):
+            for i in range(j + 1 if c.bend[j] > 0 else 0):
+                problem.factor[i * c.n + j] = c.basis[j * c.n + i] / sqrt(c.bend[j])
     outcome.n_iter = c.n_iter
     outcome.value = c.here.value
     outcome.n_evals = c.n_evals

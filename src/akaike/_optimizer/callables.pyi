@@ -26,6 +26,7 @@ class Ending:
     grad: np.ndarray
     inv_hessian: np.ndarray
     held: list[float]
+    factor: np.ndarray
     n_iter: int
     n_evals: int
     n_grad_evals: int

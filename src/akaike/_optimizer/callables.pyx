@@ -3,6 +3,8 @@
 cimport cython
 cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.math cimport NAN, isfinite
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
@@ -10,6 +12,9 @@ from libcpp.vector cimport vector
 from akaike._optimizer cimport bfgs
 
 import numpy as np
+
+cdef extern from "Python.h":
+    object PyObject_Vectorcall(object function, PyObject** values, size_t n_positional, tuple names)
 
 cdef extern from "numpy/arrayobject.h":
     object PyArray_Scalar(void* value, cnp.dtype descr, object base)
@@ -121,12 +126,11 @@ cdef class Named:
 
     cdef object call(self, function, const double* x):
         # NumPy's scalars, unlike floats, give NaN or infinity for (-1) ** 0.5 and 1 / 0.
-        cdef dict params = {}
-        cdef Py_ssize_t i
-        for i in range(len(self.names)):
-            params[self.names[i]] = PyArray_Scalar(<void*>&x[i], FLOAT64, None)
+        cdef list values = [
+            PyArray_Scalar(<void*>&x[i], FLOAT64, None) for i in range(len(self.names))
+        ]
         try:
-            return function(**params)
+            return PyObject_Vectorcall(function, PySequence_Fast_ITEMS(values), 0, self.names)
         except (ValueError, OverflowError) as error:
             if is_math_error(error):
                 return OUTSIDE
@@ -298,6 +302,7 @@ cdef class Ending:
     """How a climb ended. `held` marks the parameters on a bound, or a hair inside an open one."""
 
     cdef public object stop, x, value, grad, inv_hessian, held, n_iter, n_evals, n_grad_evals
+    cdef public object factor   # for a log-likelihood, F in H = F Fᵀ
     cdef public object runaway  # for the caller to name a parameter that stands in for infinity
 
 
@@ -337,6 +342,8 @@ def climb(
     problem.tolerance = tolerance or problem.tolerance
     held = cnp.PyArray_ZEROS(1, shape, cnp.NPY_DOUBLE, 0)
     problem.held = data(held)
+    factor = cnp.PyArray_ZEROS(2, shape, cnp.NPY_DOUBLE, 0) if is_loglik else None
+    problem.factor = data(factor) if is_loglik else NULL
     cdef bfgs.Outcome outcome
     cdef bfgs.Stop stop = bfgs.climb(&problem, data(x), data(gradient), data(inv_hessian), &outcome)
     functions.finish(stop != bfgs.NO_MEMORY)
@@ -344,7 +351,7 @@ def climb(
     ending.stop, ending.value, ending.held = STOPS[stop], outcome.value, held.tolist()
     ending.x, ending.grad, ending.inv_hessian = x, gradient, inv_hessian
     ending.n_iter, ending.n_evals = outcome.n_iter, outcome.n_evals
-    ending.n_grad_evals = functions.n_grad_evals
+    ending.n_grad_evals, ending.factor = functions.n_grad_evals, factor
     return ending
 
 
