@@ -179,48 +179,37 @@ cdef double slant(const Climb* c, Py_ssize_t j) noexcept nogil:
     return most
 
 
-cdef Shape test_parabola(Climb* c, Py_ssize_t j, double tolerance) noexcept nogil:
-    """Compare the bend along row j with that over another step, and keep that one if they differ.
+cdef bint is_parabola(Climb* c, Py_ssize_t j, double tolerance) noexcept nogil:
+    """Whether twice row j bends four times as much; if so, remove the fourth-order error.
 
     Along the tangent of a curved ridge, f falls as the fourth power; across a kink, as the first.
     """
     cdef Stencil stencil
-    cdef double times = 2 if c.careful else 1.0 / 16, expected = c.bend[j] * times * times
-    cdef double noise = 0 if c.careful else 16 * rounding(c, c.here.value)
-    cdef double* other = c.scratch
-    cdef double* change = c.direction   # there is none in careful work
     cdef Py_ssize_t i
-    if c.careful:
-        copy(c.n, change, c.change)
-    copy(c.n, other, c.basis + j * c.n)
-    rescale(c.n, other, times)
-    if fabs(other[j]) < least_step(c.here.x[j]) / 4:
-        return CONCAVE
-    if not bend_along(c, other, &stencil):
-        return ROUGH if c.careful else CONCAVE
-    if fabs(stencil.bend - expected) < tolerance * fabs(expected) + noise:
-        if c.careful:
-            c.bend[j] = extrapolate(c.bend[j], stencil.bend)
-            for i in range(c.n):
-                c.change[i] = extrapolate(change[i], 2 * c.change[i])
-        return CONCAVE
-    copy(c.n, c.basis + j * c.n, other)
-    c.slope[j] = stencil.slope
-    return FLAT if fabs(stencil.bend) < 4 * fabs(expected) else ROUGH
-
-
-cdef bint may_be_no_parabola(const Climb* c, Py_ssize_t j) noexcept nogil:
-    """Only a likelihood needs to know: an estimate on a ridge or a kink has no standard error."""
-    if c.careful:
-        return not c.problem.has_grad or fabs(c.bend[j]) > 1e-6 or slant(c, j) > 20
-    return c.problem.unit > 0 and not c.problem.has_grad and c.hessian == NULL and slant(c, j) > 20
+    cdef double* doubled = c.scratch
+    cdef double* change = c.direction   # there is none in careful work
+    if c.problem.has_grad and fabs(c.bend[j]) <= 1e-6 and slant(c, j) <= 20:
+        return True     # too short a step to be in doubt
+    copy(c.n, change, c.change)
+    copy(c.n, doubled, c.basis + j * c.n)
+    rescale(c.n, doubled, 2)
+    if not bend_along(c, doubled, &stencil):
+        return False
+    if not fabs(stencil.bend / 4 - c.bend[j]) < tolerance * fabs(c.bend[j]):
+        return False
+    c.bend[j] = extrapolate(c.bend[j], stencil.bend)
+    for i in range(c.n):
+        c.change[i] = extrapolate(change[i], 2 * c.change[i])
+    return True
 
 
 cdef Shape measure_row(Climb* c, Py_ssize_t j, double wanted, double tolerance) noexcept nogil:
-    """Measure and sweep row j, again after much cancellation. Its bend is zero if it has none."""
+    """Measure and sweep row j, again after much cancellation. Its bend is zero if it has none.
+
+    In careful work, f must be a parabola along the row to within `tolerance`.
+    """
     cdef double* v = c.basis + j * c.n
     cdef double guess = v[j]
-    cdef Shape shape
     cdef int _attempt
     for _attempt in range(6 if c.careful else 4):
         if not size_step(c, j, wanted, 1):
@@ -228,11 +217,8 @@ cdef Shape measure_row(Climb* c, Py_ssize_t j, double wanted, double tolerance) 
         if slant(c, j) > (1e11 if c.careful else 1e9):  # the rounding of x may be all that bends it
             c.slope[j] = 0
             break
-        if may_be_no_parabola(c, j):
-            shape = test_parabola(c, j, tolerance)
-            if shape != CONCAVE:
-                c.bend[j] = 0
-                return shape
+        if c.careful and not is_parabola(c, j, tolerance):
+            return ROUGH
         if sweep(c, j):
             return CONCAVE if c.bend[j] > 0 else CONVEX
         rescale(c.n, v, sqrt(wanted / max(fabs(c.bend[j]), 1e-6 * wanted)))
@@ -297,7 +283,7 @@ cdef Shape measure(Climb* c) noexcept nogil:
     for j in range(n):
         c.bend[j] = 0
         if not c.held[j]:
-            shape = max(shape, measure_row(c, j, wanted, 0.05))
+            shape = max(shape, measure_row(c, j, wanted, 0))
     assemble_inv_hessian(c, wanted)
     if not c.problem.has_grad:
         gradient_from_slopes(c, c.here.grad)

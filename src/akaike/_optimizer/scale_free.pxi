@@ -69,20 +69,20 @@ cdef bint was_easy(const Climb* c) noexcept nogil:
     return c.easy_steps >= 3 and not c.central
 
 
-cdef double make_check(Climb* c, Check* check, bint easy) noexcept nogil:
+cdef double make_check(Climb* c, Check* check) noexcept nogil:
     """Measure H, and return the new slope."""
     cdef bint gained = c.here.value - check.value > 4 * rounding(c, c.here.value)
     if c.noise > 0 and c.here.value - c.noisy_value > 1e3 * c.noise:
         c.noise = 0     # it was measured far from here
         measure_noise(c)
+    check.easy = was_easy(c)
     check.shape = measure(c)
     check.slope = find_direction(c)
     check.value = c.here.value
     check.age = 0
-    check.easy = easy
     check.idle = 0 if gained else check.idle + 1
     check.current = near(c, check.slope / 100) and still_holds(c, check)
-    if check.current and check.shape == CONCAVE and not (easy or c.problem.has_grad):
+    if check.current and check.shape == CONCAVE and not (check.easy or c.problem.has_grad):
         check.shape = ROUGH if has_kink(c) else CONCAVE
     return check.slope
 
@@ -110,14 +110,9 @@ cdef bint step_unseen(Climb* c, double slope, double error) noexcept nogil:
 
 cdef bint step_to_check(Climb* c, const Check* check, double slope, double before) noexcept nogil:
     """Step without a gradient to where H is due to be measured, which will give one."""
-    if check.age == 0:  # H was measured a little too soon
-        return (
-            check.easy and check.shape == CONCAVE and not check.current
-            and slope <= 1e3 * near_slope(c) and step_unseen(c, slope, 1e-2 * slope)
-        )
     # The slope is expected to shrink as it did over the last step.
     return (
-        not check.current
+        check.age > 0 and not check.current
         and slope * slope <= (20 if c.problem.unit > 0 else 1) * near_slope(c) * before
         and slope < (1e-3 * c.problem.unit if c.problem.unit > 0 else 1e2 * near_slope(c))
         and step_unseen(c, slope, 0.1 * slope)
@@ -152,7 +147,7 @@ cdef bint try_step(Climb* c, const Check* check, double slope) noexcept nogil:
 
 cdef Stop climb_scale_free(Climb* c) noexcept nogil:
     cdef Check unchecked = Check(CONCAVE, -INFINITY, 0, 1, 0, False, False), check = unchecked
-    cdef bint stalled = False, foretold = False, false_summit = False, close
+    cdef bint stalled = False, false_summit = False, close
     cdef int surveys = 0
     cdef double slope, error, previous = 0
     cdef Stop verdict
@@ -175,15 +170,12 @@ cdef Stop climb_scale_free(Climb* c) noexcept nogil:
         if stalled or check.age > 30 + 5 * c.n or (
             not check.current and (close or c.hessian != NULL)
         ):
-            slope = make_check(c, &check, foretold or was_easy(c))
+            slope = make_check(c, &check)
             false_summit = close and slope > 1e2 * near_slope(c) + 1e6 * rounding(c, check.value)
-        elif (false_summit and check.shape != ROUGH) or (
-            check.shape == CONVEX and c.here.value - check.value > 1e3 * check.slope
-        ):
+        elif false_summit and check.shape != ROUGH:
             c.central = False   # the climb goes on, and forward differences will do again
         if c.bounded:
             set_walls(c)
-        foretold = False
         if not c.problem.has_grad:
             # Of a likelihood only the estimates are wanted, so its last step needs no gradient.
             if c.problem.unit > 0 and check.age == 0 and check.current and check.shape == CONCAVE:
@@ -191,7 +183,7 @@ cdef Stop climb_scale_free(Climb* c) noexcept nogil:
                 if step_unseen(c, slope, INFINITY if check.easy and c.noise == 0 else error):
                     return confirm(c, CONCAVE)
             elif step_to_check(c, &check, slope, previous):
-                previous, stalled, foretold = 0, True, check.age == 0
+                previous, stalled = 0, True
                 continue
         previous = slope
         stalled = not try_step(c, &check, slope)
