@@ -151,9 +151,41 @@ def test_texts_of_every_length_that_differ_in_one_letter(container):
     np.testing.assert_allclose(1 / table.params["rate"], means, rtol=1e-14)
 
 
-def test_zeros_of_both_signs_are_one_label():
-    table = akaike.fit_many([1, 5, 3], "exponential", groups=np.array([0.0, 1.0, -0.0]))
+@pytest.mark.parametrize("column", [np.array, lambda x: pd.Series(x, dtype="float64[pyarrow]")])
+def test_zeros_of_both_signs_are_one_label(column):
+    table = akaike.fit_many([1, 5, 3], "exponential", groups=column([0.0, 1.0, -0.0]))
     assert table.params["rate"].tolist() == [0.5, 0.2]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        lambda a, b: pd.DataFrame({"a": a, "b": b}).to_records(index=False),
+        lambda a, b: np.rec.fromarrays([a, [0.1, 0.2, 0.3], b])[["f0", "f2"]],
+        lambda a, b: pl.DataFrame({"a": a, "b": b}).to_struct(),
+    ],
+)
+def test_records_are_tuples(column):
+    groups = column([2, 1, 2], [f"shop {i}" for i in (7, 8, 7)])
+    table = akaike.fit_many([1, 5, 3], "exponential", groups=groups)
+    assert table.keys.tolist() == [(1, "shop 8"), (2, "shop 7")]
+    assert table.params["rate"].tolist() == [0.2, 0.5]
+
+
+@pytest.mark.parametrize("column", [list, pl.Series, lambda x: np.array(x[::-1], object)[::-1]])
+@pytest.mark.parametrize("prefix", ["", "a shared beginning "])
+def test_texts_sort_as_in_python(column, prefix):
+    rng = np.random.default_rng(0)
+    parts = ["", "\0", "a", "é", "\uffff", "\U0001f600", "abcdefgh"]
+    texts = [prefix + "".join(parts[i] for i in row) for row in rng.integers(7, size=(3000, 4))]
+    table = akaike.fit_many(np.ones(3000), "normal", groups=column(texts), fixed={"scale": 1})
+    assert table.keys.tolist() == sorted(set(texts))
+    assert table.n_obs.tolist() == [texts.count(key) for key in table.keys]
+
+
+def test_text_that_has_no_utf8():
+    table = akaike.fit_many([1, 5, 3], "exponential", groups=["\udc80", "a", "\udc80"])
+    assert table.keys.tolist() == ["a", "\udc80"]
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int16])
@@ -346,6 +378,9 @@ def test_bad_arguments(options, message):
         pd.Series(["a", "b", None], dtype="category"),
         pl.Series(["a", "b", None]),
         pl.Series([1, 2, None]),
+        pa.chunked_array([pa.array(["a", "b", None]).dictionary_encode()]),
+        pd.Categorical.from_codes([0, 1, 99], ["a", "b"], validate=False),
+        pd.MultiIndex.from_arrays([[1, 1, 1], [1, 2, None]]),
     ],
 )
 def test_missing_labels(groups):

@@ -1,15 +1,22 @@
 """Checks `groups` and `offsets`, and turns them into the layout of the series."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from akaike._models import labels as compiled
 from akaike._models.arrays import is_dask, is_masked_array
-from akaike._models.labels import Interleaving, number_items, number_objects, number_texts, runs_of
+from akaike._models.labels import Interleaving
 from akaike._models.layout import Layout, layout_of_offsets
 
-#: An int32 code for each row, and the distinct label of each code; some may be unused.
-Numbered = tuple[np.ndarray, np.ndarray]
+
+class Numbered(NamedTuple):
+    #: An int32 for each row.
+    codes: np.ndarray
+    #: The distinct label of each code; some may be unused.
+    labels: np.ndarray
+    #: The codes in the order of their labels, if it is known that all are used and none missing.
+    order: np.ndarray | None = None
 
 
 def read_offsets(offsets: Any, n: int) -> Layout:
@@ -53,19 +60,21 @@ def read_groups(groups: Any, n: int) -> tuple[np.ndarray, Layout, Interleaving |
             f"groups must hold a label for each value, but is the text {groups!r}; pass the "
             'columns themselves, as in fit_many(frame["y"], model, groups=frame["id"])'
         )
-    shape = (len(groups),) if isinstance(groups, list | tuple) else np.shape(groups)
+    is_flat = isinstance(groups, list | tuple) or hasattr(groups, "null_count")
+    shape = getattr(groups, "shape", None) or ((len(groups),) if is_flat else np.shape(groups))
     if shape != (n,):
         raise ValueError(
             f"groups must have one label for each value, the length of x being {n}, "
             f"but has shape {shape}"
         )
-    codes, labels = _number(groups)
-    starts, stops, is_interleaved = runs_of(codes, len(labels))
-    used = stops > starts
-    missing = _are_missing(labels) & used
-    if missing.any():
-        raise _missing_label(missing[codes])
-    order = _sorted(np.flatnonzero(used), labels)
+    codes, labels, order = _number(groups)
+    starts, stops, is_interleaved = compiled.runs_of(codes, len(labels))
+    if order is None:
+        used = stops > starts
+        missing = _are_missing(labels) & used
+        if missing.any():
+            raise _missing_label(missing[codes])
+        order = _sorted(np.flatnonzero(used), labels)
     interleaving = Interleaving(codes, starts) if is_interleaved else None
     return labels[order], Layout((n,), starts[order], stops[order]), interleaving
 
@@ -76,48 +85,62 @@ def as_objects(items: Any) -> np.ndarray:
 
 
 def _number(groups: Any) -> Numbered:
-    if isinstance(groups, list | tuple):
-        return _number_objects(list(groups))
+    if not hasattr(groups, "__array__"):
+        return _number_array(as_objects(groups))
     if is_masked_array(groups) and np.ma.is_masked(groups):
         raise _missing_label(groups.mask)
-    # pandas and Polars hold text and categories without an object for each row.
+    # pandas, Polars and Arrow hold text and categories without an object for each row.
     if hasattr(groups, "factorize"):
         if isinstance(groups.dtype, np.dtype):
             return _number_array(groups.to_numpy())
         return _number_pandas(getattr(groups, "array", groups))
-    if hasattr(groups, "null_count") and hasattr(groups, "to_physical"):
-        return _number_polars(groups)
+    if hasattr(groups, "null_count"):
+        if groups.null_count() if callable(groups.null_count) else groups.null_count:
+            raise _missing_label(np.asarray(groups.is_null()))
+        if hasattr(groups, "to_physical"):
+            return _number_polars(groups)
     return _number_texts(groups) or _number_array(np.asarray(groups))
 
 
 def _number_texts(column: Any) -> Numbered | None:
-    return number_texts(column) if hasattr(column, "__arrow_c_stream__") else None
+    found = compiled.number_texts(column) if hasattr(column, "__arrow_c_stream__") else None
+    return found and Numbered(*found)
 
 
 def _number_polars(column: Any) -> Numbered:
-    if column.null_count():
-        raise _missing_label(column.is_null().to_numpy())
-    if type(column.dtype).__name__ in ("Categorical", "Enum"):
-        codes, firsts = number_items(column.to_physical().to_numpy())
-        return codes, as_objects(column[firsts].to_list())
+    kind = type(column.dtype).__name__
+    if kind in ("Categorical", "Enum"):
+        codes, firsts = compiled.number_items(column.to_physical().to_numpy())
+        return Numbered(codes, as_objects(column[firsts].to_list()))
+    if kind == "Struct":
+        return _number_objects(column.struct.unnest().rows())
+    if kind in ("Int128", "UInt128", "Array"):
+        return _number_objects(column.to_list())
     return _number_texts(column) or _number_array(column.to_numpy())
 
 
 def _number_array(array: np.ndarray) -> Numbered:
-    if array.dtype.kind in "OT":
+    if array.dtype.kind == "O" and (found := compiled.number_strings(array)):
+        return Numbered(*found)
+    # The bytes of a record may hold pointers and padding.
+    if array.dtype.kind in "OTV":
         return _number_objects(array.tolist())
     if array.dtype.kind in "iu":
         low = array.min()
         span = int(array.max()) - int(low) + 1
         if span < min(len(array) // 4, 2**31, np.iinfo(array.dtype).max):
             codes = np.subtract(array, low, out=np.empty(len(array), np.int32), casting="unsafe")
-            return codes, np.arange(span, dtype=array.dtype) + low
-    codes, firsts = number_items(array)
-    if array.dtype.kind not in "fc":
-        return codes, array[firsts]
-    # Equal numbers, such as 0.0 and -0.0, can differ in their bytes.
-    labels, merged = np.unique(array[firsts], return_inverse=True)
-    return merged.astype(np.int32)[codes], labels
+            return Numbered(codes, np.arange(span, dtype=array.dtype) + low)
+    codes, firsts = compiled.number_items(array)
+    return _merged(codes, array[firsts])
+
+
+def _merged(codes: np.ndarray, labels: np.ndarray) -> Numbered:
+    """Equal numbers, such as 0.0 and -0.0, can differ in their bytes."""
+    if labels.dtype.kind not in "fc" or len(np.unique(labels)) == len(labels):
+        return Numbered(codes, labels)
+    labels, merged = np.unique(labels, return_inverse=True)
+    return Numbered(merged.astype(np.int32)[codes], labels)
 
 
 def _number_pandas(column: Any) -> Numbered:
@@ -127,14 +150,14 @@ def _number_pandas(column: Any) -> Numbered:
         return numbered
     is_coded = hasattr(column, "categories")
     codes, labels = (column.codes, column.categories) if is_coded else column.factorize()
-    if codes.min() < 0:
-        raise _missing_label(codes < 0)
-    return codes.astype(np.int32), np.asarray(labels)
+    if codes.min() < 0 or codes.max() >= len(labels):
+        raise _missing_label((codes < 0) | (codes >= len(labels)))
+    return _merged(codes.astype(np.int32), np.asarray(labels))
 
 
 def _number_objects(items: list[Any]) -> Numbered:
     try:
-        codes, firsts = number_objects(items)
+        codes, firsts = compiled.number_objects(items)
     except TypeError as error:
         raise TypeError(f"groups must hold numbers, text or dates, but holds an {error}") from None
     labels = [items[i] for i in firsts.tolist()]
@@ -143,8 +166,8 @@ def _number_objects(items: list[Any]) -> Numbered:
         labels[0], int | float | np.generic
     )
     if is_uniform and (array := np.array(labels)).tolist() == labels:
-        return codes, array
-    return codes, as_objects(labels)
+        return Numbered(codes, array)
+    return Numbered(codes, as_objects(labels))
 
 
 def _sorted(codes: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -163,9 +186,14 @@ def _are_missing(labels: np.ndarray) -> np.ndarray:
         return labels != labels
     if set(map(type, labels.tolist())) == {str}:
         return np.zeros(len(labels), bool)
-    return np.array(
-        [item is None or type(item).__name__ == "NAType" or item != item for item in labels]
-    )
+    return np.array([item is None or _is_nan(item) for item in labels])
+
+
+def _is_nan(item: Any) -> bool:
+    """Whether a label, or a part of it, does not equal itself."""
+    if isinstance(item, tuple):
+        return any(map(_is_nan, item))
+    return type(item).__name__ == "NAType" or item != item
 
 
 def _missing_label(missing: np.ndarray) -> ValueError:

@@ -1,35 +1,35 @@
-"""From a label for each row to the rows of each label, in linear time."""
+"""From a label for each row, of which there is at least one, to the rows of each label."""
 cimport cython
 cimport numpy as cnp
 from cpython.pycapsule cimport PyCapsule_GetPointer
+from cpython.ref cimport PyObject
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
+from libcpp.algorithm cimport sort
 from libcpp.string cimport string
+from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
+from akaike._kernels.cpu cimport prefetch
 from akaike._models.arrow cimport Array, Schema, Stream, text_at
 
 import numpy as np
 
 cnp.import_array()
 
-cdef extern from * nogil:
-    """
-    #if defined(__GNUC__)
-    #define akaike_prefetch(address) __builtin_prefetch(address)
-    #else
-    #define akaike_prefetch(address)
-    #endif
-    """
-    void prefetch "akaike_prefetch"(const void* address)
-
-cdef Py_ssize_t AHEAD = 32  # rows
+cdef enum:
+    AHEAD = 32  # rows whose memory is fetched while others are handled
 
 ctypedef fused item:
     uint8_t
     uint16_t
     uint32_t
     uint64_t
+
+cdef struct Text:
+    const char* start
+    Py_ssize_t size
 
 cdef struct Label:
     uint64_t digest
@@ -77,11 +77,27 @@ cdef class Numbering:
         self.slots.assign(4096, -1)
         self.shift = 64 - 12
 
+    cdef int code_rows(
+        self, const Text* rows, Py_ssize_t first, Py_ssize_t n, int32_t* codes
+    ) except -1 nogil:
+        """Codes the rows first … first + n − 1, which are at most AHEAD."""
+        cdef uint64_t digests[AHEAD]
+        cdef Py_ssize_t i
+        cdef int32_t code
+        for i in range(n):
+            digests[i] = digest_of(rows[i].start, rows[i].size)
+            prefetch(&self.slots[digests[i] >> self.shift])
+        for i in range(n):
+            code = self.slots[digests[i] >> self.shift]
+            prefetch(self.labels.data() + max(code, 0))
+        for i in range(n):
+            codes[first + i] = self.code(digests[i], rows[i].start, rows[i].size, False, first + i)
+        return 0
+
     cdef inline int32_t code(
-        self, const char* text, Py_ssize_t size, bint by_digest, Py_ssize_t row
+        self, uint64_t digest, const char* text, Py_ssize_t size, bint by_digest, Py_ssize_t row
     ) except -1 nogil:
         """`by_digest` promises that equal digests mean equal texts."""
-        cdef uint64_t digest = digest_of(text, size)
         cdef size_t at = digest >> self.shift
         cdef const Label* label
         while self.slots[at] >= 0:
@@ -128,6 +144,46 @@ cdef class Numbering:
             at = (at + 1) & (self.slots.size() - 1)
         self.slots[at] = code
 
+    cdef tuple decoded(self):
+        """Each code's text, and the codes in the order of their texts, which UTF-8 keeps."""
+        cdef const char* texts = self.texts.data()
+        cdef Py_ssize_t code, at, n = self.labels.size(), shared = self.labels[0].size
+        cdef object[::1] decoded = np.empty(n, object)
+        cdef uint64_t[::1] keys = np.zeros(n, np.uint64)
+        cdef Label label
+        for code in range(n):
+            label, at = self.labels[code], 0
+            decoded[code] = texts[label.start:label.start + label.size].decode()
+            while at < min(shared, label.size) and texts[label.start + at] == texts[at]:
+                at += 1
+            shared = at
+        # Past what all texts share, eight bytes settle the order of most.
+        for code in range(n):
+            label = self.labels[code]
+            for at in range(min(label.size - shared, 8)):
+                keys[code] |= <uint64_t><uint8_t>texts[label.start + shared + at] << 8 * (7 - at)
+        cdef Py_ssize_t[::1] order = keys.base.argsort()
+        cdef Py_ssize_t first = 0
+        for at in range(1, n + 1):
+            if at == n or keys[order[at]] != keys[order[first]]:
+                if at - first > 1:
+                    self.sort_fully(&order[first], at - first)
+                first = at
+        return decoded.base, order.base
+
+    cdef int sort_fully(self, Py_ssize_t* codes, Py_ssize_t n) except -1:
+        cdef vector[pair[string, Py_ssize_t]] ties
+        cdef Py_ssize_t i
+        cdef const Label* label
+        ties.resize(n)
+        for i in range(n):
+            label = &self.labels[codes[i]]
+            ties[i].first, ties[i].second = self.texts.substr(label.start, label.size), codes[i]
+        sort(ties.begin(), ties.end())
+        for i in range(n):
+            codes[i] = ties[i].second
+        return 0
+
 
 def number_items(cnp.ndarray labels):
     """A code for each item, by its bytes and in order of appearance; and each code's first row."""
@@ -136,18 +192,47 @@ def number_items(cnp.ndarray labels):
     cdef const char* items = cnp.PyArray_BYTES(labels)
     cdef int32_t[::1] codes = np.empty(n, np.int32)
     cdef Numbering numbering = Numbering()
+    cdef const char* text
     with nogil:
         for i in range(n):
+            text = items + i * stride
             # A constant size lets the compiler unroll the usual case.
             if size == 8:
-                codes[i] = numbering.code(items + i * stride, 8, True, i)
+                codes[i] = numbering.code(digest_of(text, 8), text, 8, True, i)
             else:
-                codes[i] = numbering.code(items + i * stride, size, size < 8, i)
-    return codes.base, np.array(numbering.firsts, np.int64)
+                codes[i] = numbering.code(digest_of(text, size), text, size, size < 8, i)
+    cdef int64_t[::1] firsts = np.empty(numbering.firsts.size(), np.int64)
+    memcpy(&firsts[0], numbering.firsts.data(), firsts.shape[0] * sizeof(int64_t))
+    return codes.base, firsts.base
+
+
+def number_strings(cnp.ndarray objects):
+    """The codes, each code's text and their order; None unless every object is a plain `str`."""
+    cdef Py_ssize_t i, count, first = 0, n = len(objects), stride = cnp.PyArray_STRIDE(objects, 0)
+    cdef const char* items = cnp.PyArray_BYTES(objects)
+    cdef int32_t[::1] codes = np.empty(n, np.int32)
+    cdef Numbering numbering = Numbering()
+    cdef PyObject* found[AHEAD]
+    cdef Text rows[AHEAD]
+    while first < n:
+        count = min(n - first, AHEAD)
+        for i in range(count):
+            memcpy(&found[i], items + (first + i) * stride, sizeof(PyObject*))
+            prefetch(found[i])
+        for i in range(count):
+            if found[i] == NULL or type(<object>found[i]) is not str:
+                return None
+            try:
+                rows[i].start = PyUnicode_AsUTF8AndSize(<object>found[i], &rows[i].size)
+            except UnicodeEncodeError:
+                return None
+        numbering.code_rows(rows, first, count, &codes[0])
+        first += count
+    return codes.base, *numbering.decoded()
 
 
 def number_texts(column):
-    """The codes of an Arrow column, and each code's text; None unless every row is text."""
+    """As `number_strings`, for an Arrow column."""
     capsule = column.__arrow_c_stream__()
     cdef Stream* stream = <Stream*>PyCapsule_GetPointer(capsule, "arrow_array_stream")
     cdef Schema schema
@@ -169,20 +254,21 @@ def number_texts(column):
             done += chunk.length
         finally:
             chunk.release(&chunk)
-    cdef const char* texts = numbering.texts.data()
-    labels = [texts[label.start:label.start + label.size].decode() for label in numbering.labels]
-    return (codes.base, np.array(labels, object)) if done == codes.shape[0] else None
+    return (codes.base, *numbering.decoded()) if done == codes.shape[0] else None
 
 
 cdef int number_chunk(
     Numbering numbering, const Array* chunk, char form, int32_t[::1] codes
 ) except -1:
-    cdef const char* text
-    cdef Py_ssize_t i, size = 0
+    cdef Text rows[AHEAD]
+    cdef Py_ssize_t i, count, first = 0
     with nogil:
-        for i in range(chunk.length):
-            text = text_at(chunk, form, i, &size)
-            codes[i] = numbering.code(text, size, False, i)
+        while first < chunk.length:
+            count = min(chunk.length - first, AHEAD)
+            for i in range(count):
+                rows[i].start = text_at(chunk, form, first + i, &rows[i].size)
+            numbering.code_rows(rows, first, count, &codes[0])
+            first += count
     return 0
 
 
