@@ -19,6 +19,10 @@ inline bool has_avx512() {
 // Threads live for one call, so there is no pool for fork() to break.
 inline void share(void (*task)(std::ptrdiff_t, void*), void* context, std::ptrdiff_t n_tasks,
                   int n_threads) noexcept {
+    if (n_threads < 2) {
+        for (std::ptrdiff_t i = 0; i < n_tasks; ++i) task(i, context);
+        return;
+    }
     std::atomic<std::ptrdiff_t> next{0};
     auto work = [&] {
         for (std::ptrdiff_t i; (i = next++) < n_tasks;) task(i, context);

@@ -123,9 +123,9 @@ class _Rows(Outcomes):
 
     @cached_property
     def numbers(self) -> Numbers:
-        # A failed row may hold details for its message.
-        shown = np.array(self.rows, order="F")
-        shown[self.codes > BOUNDARY] = np.nan
+        # A copy, since a failed row may hold details for its message and callers may write to it.
+        shown = self.rows.copy(order="F")
+        shown[np.flatnonzero(self.codes > BOUNDARY)] = np.nan
         columns = self.estimator.columns(shown)
         return Numbers(shown[:, LOGLIK], shown[:, N_PARAMS], shown[:, N_OBS], *columns)
 

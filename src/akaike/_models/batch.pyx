@@ -5,6 +5,7 @@ from libc.math cimport NAN
 from libc.stdint cimport int8_t, uint8_t, uint64_t
 from libc.stdlib cimport free, malloc
 
+from akaike._kernels.cpu cimport prefetch
 from akaike._kernels.stream cimport BLOCK, Data, Summary, contiguous
 from akaike._models.fitter cimport OUT_OF_MEMORY, Fitter
 from akaike._models.layout cimport Grid, Layout, Tile, copy_values
@@ -63,6 +64,7 @@ cdef class Batch:
         cdef Py_ssize_t count = min(self.tile, stop - first)
         cdef double* tile = <double*>malloc(count * n * sizeof(double)) if count > 1 else NULL
         cdef double* scratch
+        cdef const char* coming
         cdef Data data
         for i in range(first, stop):
             for j in range(width):
@@ -73,6 +75,11 @@ cdef class Batch:
                 if j == 0:
                     self.layout.read_tile(&self.values, Tile(tile, i, min(count, stop - i), 0, n))
                 data = contiguous(tile + j * n, n)
+            elif i + 4 < stop:
+                # Groups are taken in the order of their labels, not of their rows.
+                coming = self.layout.part(&self.values, i + 4).values
+                prefetch(coming)
+                prefetch(coming + 64)
             scratch = NULL
             self.code_at[i] = self.fit_one(i, &data, alone, &scratch)
             free(scratch)

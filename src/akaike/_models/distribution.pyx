@@ -106,7 +106,8 @@ cdef class DistributionFitter(Fitter):
             if isnan(self.fixed[j]) and not isfinite(s.params[j]):
                 s.code = NEEDS_VALUES if data.remote else NOT_REACHED
                 return
-        prepare(self.family, s.params, consts)
+        if s.ascent.correction or not isfinite(s.loglik):
+            prepare(self.family, s.params, consts)
         if isnan(s.loglik):
             s.loglik = total_loglik(data, consts)
         if s.ascent.correction:

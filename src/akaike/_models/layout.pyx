@@ -8,7 +8,7 @@ from libcpp.algorithm cimport is_sorted, sort
 from libcpp.atomic cimport atomic
 from libcpp.vector cimport vector
 
-from akaike._kernels.cpu cimport share
+from akaike._kernels.cpu cimport prefetch, share
 from akaike._kernels.stream cimport read
 
 from akaike._kernels.cpu import get_num_threads
@@ -36,6 +36,7 @@ cdef double SECONDS_PER_REPORT = 0.05
 cdef double VALUES_PER_THREAD = 5e5
 
 cdef Py_ssize_t CACHED_TILE = 1 << 15, LARGEST_TILE = 1 << 21  # in values
+cdef Py_ssize_t ROWS_AHEAD = 16
 
 cdef struct Task:
     Py_ssize_t first
@@ -110,6 +111,8 @@ cdef class Layout:
         cdef char* row
         for j in range(tile.n):
             row = <char*>data.values + (tile.start + j) * data.stride
+            if j + ROWS_AHEAD < tile.n:
+                fetch_row(row + ROWS_AHEAD * data.stride, step, tile.count)
             for k in range(tile.count):
                 (<double*>(row + k * step))[0] = tile.values[k * tile.n + j]
 
@@ -127,6 +130,14 @@ cdef class Layout:
             raise schedule.error
 
 
+cdef inline void fetch_row(const char* row, Py_ssize_t step, Py_ssize_t count) noexcept nogil:
+    """The processor does not foresee short runs that lie far apart."""
+    cdef Py_ssize_t k
+    for k in range(0, min(count, 128), 8):
+        prefetch(row + k * step)
+    prefetch(row + (count - 1) * step)
+
+
 cdef inline void transpose_strip(
     const cython.floating* corner, const Grid* grid, Tile tile, Py_ssize_t start, Py_ssize_t n
 ) noexcept nogil:
@@ -140,8 +151,10 @@ cdef inline void transpose_strip(
 
 cdef void transpose(const cython.floating* corner, const Grid* grid, Tile tile) noexcept nogil:
     """Eight positions at a time, which fill a cache line of the tile."""
-    cdef Py_ssize_t strip
+    cdef Py_ssize_t strip, j
     for strip in range(tile.n // 8):
+        for j in range(8 * strip + ROWS_AHEAD, min(8 * strip + ROWS_AHEAD + 8, tile.n)):
+            fetch_row(<const char*>corner + j * grid.data.stride, grid.step, tile.count)
         transpose_strip(corner, grid, tile, 8 * strip, 8)
     transpose_strip(corner, grid, tile, tile.n - tile.n % 8, tile.n % 8)
 
