@@ -181,3 +181,28 @@ def test_johnson_su_with_a_small_fixed_scale_still_nears_the_lognormal(model, sc
     sides = [(side * x - (side * x).min())[:, None] + shifts for side in (1, -1)]
     lognormal = max(ak.fit(column, "lognormal").loglik for column in np.hstack(sides).T)
     assert fit.loglik > lognormal - 0.01
+
+
+def best_shifted_lognormal(x):
+    """The highest local maximum of the profile over the threshold, on either side; or None."""
+    peaks = []
+    for y in (x - x.min(), x.max() - x):
+        logs = np.log(y[:, None] + np.geomspace(1e-20, 10, 400) * np.median(y))
+        p = -len(x) * (np.log(logs.std(axis=0) * math.sqrt(math.tau * math.e)) + logs.mean(axis=0))
+        peaks += list(p[1:-1][(p[1:-1] > p[:-2]) & (p[1:-1] > p[2:])])
+    return max(peaks, default=None)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("model", [ak.Beta(0.3, 0.3), ak.LogNormal(0, 4)], ids=repr)
+def test_johnson_su_finds_a_threshold_beside_the_data(model, seed):
+    x = model.sample(3000, seed)
+    assert ak.fit(x, "johnson_su").loglik == pytest.approx(best_shifted_lognormal(x), abs=0.2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_johnson_su_takes_no_rounding_noise_for_a_threshold(seed):
+    x = ak.Gamma(0.1).sample(3000, seed)
+    assert best_shifted_lognormal(x) is None
+    with pytest.raises(ak.FitError, match="no maximum"):
+        ak.fit(x, "johnson_su")

@@ -130,14 +130,18 @@ cdef void johnson_limits_score(const double* c, const double* sums, double* grad
 cdef bint johnson_limits_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
     # In a lognormal, the gaps from the median to the outer deciles have the ratio exp(1.28 k).
     cdef double above = quantile(sketch, 0.9) - sketch.median
-    cdef double skew = log(above / (sketch.median - quantile(sketch, 0.1))) / 1.28
+    cdef double below = sketch.median - quantile(sketch, 0.1), skew = log(above / below) / 1.28
     p[0], p[1] = skew if fabs(skew) < INFINITY else 0.0, 0.3
     p[2], p[3] = sketch.median, 1.4 * sketch.spread
     if attempt == 1:
         p[0], p[1], p[2], p[3] = 0.0, 0.0, sketch.summary.mean, sketch.summary.sd
     elif attempt == 2:
         p[1] = 3.0
-    return attempt < 3
+    elif attempt > 2:
+        p[0], p[1] = 1.0 if attempt == 3 else -1.0, 0.0
+    # Values piled up at both ends give a maximum at the lognormal of each sign. For the normal,
+    # the deciles are 3.8 spreads apart.
+    return attempt < (5 if above + below < 3.3 * sketch.spread else 3)
 
 
 cdef bint johnson_su_to_limits(const double* p, double* wider) noexcept nogil:
