@@ -206,3 +206,21 @@ def test_johnson_su_takes_no_rounding_noise_for_a_threshold(seed):
     assert best_shifted_lognormal(x) is None
     with pytest.raises(ak.FitError, match="no maximum"):
         ak.fit(x, "johnson_su")
+
+
+@pytest.mark.parametrize("n", [200, 20_000])
+@pytest.mark.parametrize("shape", [3, 5, 6])
+def test_gev_with_an_end_almost_on_the_data(shape, n):
+    x = ak.GEV(shape).sample(n, rng=n)
+    fit = ak.fit(x, "gev")
+    assert fit.params["shape"] == pytest.approx(shape, abs=4 * shape / math.sqrt(n))
+    assert ak.fit(np.sort(x), "gev").loglik == pytest.approx(fit.loglik, abs=1e-6)
+
+    # 1 / (x − end) is Weibull, whose fit has no ridge.
+    def profile(gap):
+        y = 1 / (x - x.min() + gap)
+        return ak.fit(y, "weibull").loglik + 2 * np.log(y).sum()
+
+    gap = x.min() - fit.model.support[0]
+    assert profile(gap) == pytest.approx(fit.loglik, abs=1e-6)
+    assert profile(0.97 * gap) < fit.loglik > profile(1.03 * gap)

@@ -89,6 +89,9 @@ cdef struct Family:
     bint heavy
     # Whether its sums are those of `pull` and `curve`, which give the Hessian too.
     bint curved
+    # Whether the first parameter, ξ, puts an end of the support at z = −1 / ξ; the last two are
+    # then the location and scale.
+    bint walled
     # A family that holds this one and its limits, and is searched in its place; or NULL.
     const Family* closure
     # NaN stands for a free parameter. False if the closure cannot hold the same ones fixed; it then

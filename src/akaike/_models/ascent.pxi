@@ -3,12 +3,12 @@
 cdef double objective(const double* theta, double* grad, void* context) noexcept nogil:
     cdef Ascent* a = <Ascent*>context
     cdef const Kernel* kernel = &TABLE.score if grad else &TABLE.loglik
-    cdef double[MAX_PARAMS] working, slopes, score
+    cdef double[MAX_PARAMS] working, slopes, drags, score
     cdef double[N_SUMS] sums, at_extremes
     cdef double consts[N_CONSTS]
     cdef double value
     cdef int j
-    unfold(a, theta, working, slopes)
+    follow_anchor(a, theta, working, slopes, drags)
     set_consts(TABLE, a.family, working, a.origin, consts)
     if not isfinite(consts[CONSTANT]):
         return -INFINITY
@@ -26,12 +26,14 @@ cdef double objective(const double* theta, double* grad, void* context) noexcept
         a.family.score(consts, sums, score)
         for j in range(a.n_free):
             grad[j] = score[a.free[j]] * slopes[j]
+            if not isnan(a.anchor):
+                grad[j] += score[a.family.n_params - 2] * drags[a.free[j]]
     if a.correction and isfinite(value):
         value += add_correction(a, theta, grad)
     if grad and value > a.highest and a.family.roles[a.free[0]] == TAIL_SHAPE:
         a.highest = value
         a.n_at_limit = a.n_at_limit + 1 if theta[0] < -0.9999 and grad[0] < 0.0 else 0
-        a.given_up = a.n_at_limit >= 4
+        a.given_up |= a.n_at_limit >= 4
     return value
 
 
@@ -163,18 +165,18 @@ cdef bint is_plateau(Ascent* a, const Problem* problem, const double* theta) noe
 
 cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
     """Climbs from `params`, leaves there the last point, and returns a code."""
-    cdef double[MAX_PARAMS] theta, lower, upper, grad, working, slopes
+    cdef double[MAX_PARAMS] theta, lower, upper, grad, working, slopes, drags
     cdef double inv_hessian[MAX_PARAMS * MAX_PARAMS]
-    cdef double unit
+    cdef double unit, gap
     cdef Outcome outcome
     cdef Role role
-    cdef bint converged, settled = False
+    cdef bint converged, cut_short, settled = False
     cdef int k, _round, code = OK
     standard_units(a, params, theta, lower, upper)
     cdef Problem problem = new_problem(a.n_free, objective, a)
     problem.lower, problem.upper, problem.size = &lower[0], &upper[0], a.size
     problem.interrupted = &a.given_up
-    a.highest, a.n_at_limit, a.given_up = INFINITY, 0, False
+    problem.observer, a.n_steps = watch_wall, 0
     problem.max_iter = 80 if a.correction else 300
     # Long data needs more digits, so as to give the same ones however it is divided.
     problem.tolerance = (
@@ -185,7 +187,10 @@ cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
         # With the exact Hessian each pass doubles the digits, so the last step can be longer.
         problem.hessian, problem.tolerance = hessian, 1e-7 if a.data.remote else 1e-5
     for _round in range(4 if a.correction else 100):
+        if a.pilot.n or _round:
+            drop_anchor(a, theta)
         if a.pilot.n and not a.on_pilot and not problem.hessian:
+            a.highest, a.given_up = INFINITY, False
             a.on_pilot = True
             problem.has_inv_hessian = measure_inv_hessian(&problem, theta, inv_hessian)
             a.on_pilot = False
@@ -194,7 +199,12 @@ cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
         loglik[0] = to_loglik(a, outcome.value)
         if loglik[0] == -INFINITY:
             return NOT_REACHED
-        unfold(a, theta, working, slopes)
+        follow_anchor(a, theta, working, slopes, drags)
+        gap = wall_gap(a, working)
+        if gap < LEAST_GAP:
+            return NOT_REACHED
+        # An anchor that has lost its wall may have held the climb back.
+        cut_short = a.given_up or (gap == INFINITY and not isnan(a.anchor))
         to_public(a.family, working, a.origin, params)
         code = OK
         for k in range(a.n_free):
@@ -206,7 +216,7 @@ cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
         # The tolerance means little if the units have changed much, so climb again in new ones.
         unit = a.unit
         standard_units(a, params, theta, lower, upper)
-        settled = 0.1 < a.unit / unit < 10.0
+        settled = 0.1 < a.unit / unit < 10.0 and not cut_short
         if settled:
             break
         if a.unit < unit and is_spike(a):

@@ -35,6 +35,7 @@ cpdef enum:
 cdef const Densities* TABLE = densities()
 
 include "standard_units.pxi"
+include "wall.pxi"
 include "correction.pxi"
 include "ascent.pxi"
 include "search.pxi"

@@ -188,21 +188,6 @@ cdef void search_from_starts(Search* s, const double* hint) noexcept nogil:
         scan_modes(s, loc)
 
 
-cdef bint is_at_a_wall(const Ascent* a, const double* params) noexcept nogil:
-    """Whether an end of the support is too close to the data for standard units to resolve."""
-    cdef Ascent ends = a[0]
-    cdef double moved[MAX_PARAMS]
-    cdef int way, loc = a.family.n_params - 2
-    ends.data, ends.on_pilot, ends.correction = &a.extremes, False, NULL
-    cdef double here = loglik_at(&ends, params)
-    memcpy(moved, params, sizeof(moved))
-    for way in range(-1, 2, 2):
-        moved[loc] = params[loc] + way * 1e-7 * ends.unit
-        if not loglik_at(&ends, moved) > here - 1.0:
-            return True
-    return False
-
-
 cdef void search_closure(Search* s, const double* wider_fixed, const double* start) noexcept nogil:
     """Searches the family's closure, from one start or all, and maps the maximum back."""
     cdef Ascent* a = &s.ascent
@@ -216,8 +201,6 @@ cdef void search_closure(Search* s, const double* wider_fixed, const double* sta
         try_start(s, start, False)
     else:
         search_from_starts(s, NULL)
-    if 0 <= s.code <= BOUNDARY and is_at_a_wall(a, s.params):
-        s.code = NOT_REACHED
     a.family, a.fixed, a.on_pilot = family, fixed, False
     if s.code < 0:
         s.code = NOT_REACHED
@@ -248,7 +231,7 @@ cdef void search_with_closure(Search* s) noexcept nogil:
     cdef const Family* family = a.family
     cdef double[MAX_PARAMS] wider_fixed, found, wider
     cdef bint same_problem = family.to_closure(a.fixed, wider_fixed), on_limit = False
-    cdef double height
+    cdef double height, gap
     cdef int j
     search_closure(s, wider_fixed, NULL)
     if same_problem and s.code != NOT_REACHED:
@@ -270,10 +253,9 @@ cdef void search_with_closure(Search* s) noexcept nogil:
                 s.code = NOT_REACHED
     if s.code == OK and is_near_limit(family, s.params, wider):
         s.code = BOUNDARY
-        a.family = family.closure
-        same_problem &= not is_at_a_wall(a, wider)
-        a.family = family
-        if same_problem:
+        # Right beside a wall, the family's own parameters resolve more than the closure's.
+        gap = INFINITY if a.correction else fabs(gap_at(a, family.closure, wider, 0.0))
+        if same_problem and gap > 1e3 * LEAST_GAP:
             search_closure(s, wider_fixed, wider)
 
 

@@ -20,8 +20,12 @@ cdef struct Ascent:
     double unit
     int n_free
     int free[MAX_PARAMS]
-    # A climb that keeps rising along ξ = −1 is given up.
+    # Beside a wall, the nearest value less the origin, and its y; see wall.pxi. Elsewhere NaN.
+    double anchor
+    double reduced
+    # A climb that keeps rising along ξ = −1, or along a wall, is given up.
     double highest
+    int n_steps
     int n_at_limit
     bint given_up
     # The last evaluation, from which a curved family's Hessian follows.
@@ -80,7 +84,7 @@ cdef void standard_units(
             theta[k] = (params[j] - a.base[j]) / a.unit
             lower[k], upper[k] = 0.0, (a.window[1] - a.base[j]) / a.unit
         k += 1
-    a.n_free = k
+    a.n_free, a.anchor = k, NAN
 
 
 cdef void unfold(

@@ -70,3 +70,4 @@ GEV.prepare = gev_prepare
 GEV.loops = gev_loops
 GEV.score = gev_score
 GEV.start = gev_start
+GEV.walled = True

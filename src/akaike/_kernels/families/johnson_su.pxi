@@ -138,7 +138,8 @@ cdef bint johnson_limits_start(const Sketch* sketch, int attempt, double* p) noe
     elif attempt == 2:
         p[1] = 3.0
     elif attempt > 2:
-        p[0], p[1] = 1.0 if attempt == 3 else -1.0, 0.0
+        p[0], p[1] = 2.0 if attempt == 3 else -2.0, 0.0
+        p[3] = 1.005 * p[0] * (p[2] - (sketch.summary.low if p[0] > 0.0 else sketch.summary.high))
     # Values piled up at both ends give a maximum at the lognormal of each sign. For the normal,
     # the deciles are 3.8 spreads apart.
     return attempt < (5 if above + below < 3.3 * sketch.spread else 3)
@@ -177,6 +178,7 @@ JOHNSON_LIMITS.prepare = johnson_limits_prepare
 JOHNSON_LIMITS.loops = johnson_limits_loops
 JOHNSON_LIMITS.score = johnson_limits_score
 JOHNSON_LIMITS.start = johnson_limits_start
+JOHNSON_LIMITS.walled = True
 
 cdef Family* JOHNSON_SU = add_family("johnson_su", ANY_VALUE, REAL, POSITIVE, LOCATION, SCALE)
 JOHNSON_SU.prepare = johnson_su_prepare
