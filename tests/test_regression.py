@@ -239,3 +239,11 @@ def test_robust_errors_of_many_rows(offset):
     inverse = np.linalg.pinv(A)
     expected = np.linalg.norm(inverse * (y - A @ (inverse @ y)), axis=1)
     assert [f.robust_stderr["x0"], f.robust_stderr["x1"]] == pytest.approx(expected[:2], rel=1e-7)
+
+
+def test_robust_errors_beside_fixed_coefficients():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(50, 3)), rng.normal(size=50)
+    f = akaike.fit(y, Regression(X, intercept=False), fixed={"x1": 0.2})
+    expected = sm.OLS(y - 0.2 * X[:, 1], X[:, ::2]).fit().HC0_se
+    assert_allclose([f.robust_stderr["x0"], f.robust_stderr["x2"]], expected, rtol=1e-10)

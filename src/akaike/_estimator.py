@@ -154,9 +154,9 @@ class Estimator:
         return None
 
     def term_slopes(
-        self, sample: Sample, params: Params, moves: Sequence[Params]
+        self, sample: Sample, params: Params, names: list[str], moves: np.ndarray
     ) -> np.ndarray | None:
-        """For each move of the parameters, a row of the terms' derivatives, if they are known."""
+        """The terms' derivatives along each row of `moves` in `names`, if they are known."""
         return None
 
     def limits(self, sample: Sample, name: str) -> tuple[float, float]:

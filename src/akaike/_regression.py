@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -114,7 +114,7 @@ class Regression(Estimator):
         return LinearModel(params.get("intercept", 0.0), coef, params["scale"])
 
     def _rows(self, sample: Sample) -> np.ndarray:
-        return self._x if sample.kept is None else self._x[sample.kept]
+        return self._x if sample.kept is None else self._x.take(sample.kept, 0)
 
     def _design(self, sample: Sample, fixed: Params) -> Design:
         """The factored free columns. The last is kept, since a transform fits many responses."""
@@ -133,7 +133,7 @@ class Regression(Estimator):
         if last and last[0] == held and _same(last[1], kept) and _same(last[2], weights):
             return last[3]
 
-        rows = x = x if kept is None else x[kept]
+        rows = x = self._rows(sample)
         names, centred = self._columns, self.intercept
         if held:
             self._check_finite(rows, sample)
@@ -172,22 +172,30 @@ class Regression(Estimator):
         coef = [params[name] for name in self._columns]
         first = [y[0], params.get("intercept", 0.0), *rows[0].tolist()]
         residual = exact_dot(first, [1.0, -1.0, *(-value for value in coef)])
-        return (y - y[0]) - (rows - rows[0]) @ np.array(coef) + residual
+        return (
+            (y - y[0]) - np.dot(coef, np.subtract(rows.T, rows[0, :, None], order="C")) + residual
+        )
 
     def terms(self, sample: Sample, params: Params) -> np.ndarray:
         z = self._residuals(sample, params) / params["scale"]
         return -0.5 * z * z - (_HALF_LOG_2PI + math.log(params["scale"]))
 
-    def term_slopes(self, sample: Sample, params: Params, moves: Sequence[Params]) -> np.ndarray:
+    def term_slopes(
+        self, sample: Sample, params: Params, names: list[str], moves: np.ndarray
+    ) -> np.ndarray:
         rows, scale = self._rows(sample), params["scale"]
         z = self._residuals(sample, params) / scale
-        names = ("intercept", *self._columns, "scale")
-        steps = np.array([[move.get(name, 0.0) / scale for name in names] for move in moves])
-        at_first = steps[:, 0] + steps[:, 1:-1].dot(rows[0])
-        slopes = steps[:, 1:-1].dot((rows - rows[0]).T)
-        slopes += at_first[:, None]
+        steps = moves / scale
+        if len(names) < len(self._columns) + 2:
+            free = set(names)
+            steps = np.zeros((len(moves), len(self._columns) + 2))
+            steps[:, [name in free for name in ("intercept", *self._columns, "scale")]] = (
+                moves / scale
+            )
+        slopes = steps[:, 1:-1].dot(np.subtract(rows.T, rows[0, :, None], order="C"))
+        slopes += (steps[:, 0] + steps[:, 1:-1].dot(rows[0]))[:, None]
         slopes *= z
-        for j in np.flatnonzero(steps[:, -1]):
+        for j in steps[:, -1].nonzero()[0].tolist():
             slopes[j] += steps[j, -1] * (z * z - 1)
         return slopes
 

@@ -52,10 +52,10 @@ class Sandwich:
 
 def _meat(likelihood: Likelihood, names: list[str], factor: np.ndarray) -> np.ndarray:
     """Σ w d dᵀ, for the derivatives d of each observation's term along the columns of `factor`."""
-    moves = [dict(zip(names, column, strict=True)) for column in factor.T.tolist()]
     exact = []
     for piece in _pieces(likelihood):
-        if (slopes := likelihood.estimator.term_slopes(piece, likelihood.params, moves)) is None:
+        slopes = likelihood.estimator.term_slopes(piece, likelihood.params, names, factor.T)
+        if slopes is None:
             return _meat_by_differences(likelihood, names, factor)
         exact.append(_outer(slopes, piece))
     return sum(exact[1:], exact[0])
