@@ -111,8 +111,11 @@ class Laplace(_Symmetric):
         above = z > 0
         return abs(above - 0.5 * np.exp(-abs(z)))
 
-    def _log_far_tail(self, x: np.ndarray, upper: bool) -> np.ndarray:
-        return self._standard(x, upper) - math.log(2)
+    def _log_tail(self, x: np.ndarray, upper: bool) -> np.ndarray:
+        z = self._standard(x, upper)
+        result, above = z - math.log(2), (z > 0).nonzero()[0]
+        result[above] = np.log1p(-0.5 * np.exp(-z[above]))
+        return result
 
     def _quantile(self, p: np.ndarray) -> np.ndarray:
         return np.copysign(np.log(2 * np.minimum(p, 1 - p)), p - 0.5) * self.scale + self.loc
