@@ -9,7 +9,6 @@ import pandas as pd
 import polars as pl
 from case import Case
 from numba_stats import expon, laplace, lognorm, norm, t, uniform
-from scipy import special, stats
 
 import akaike
 
@@ -192,16 +191,6 @@ def weighted_fit(name, n):
     }
 
 
-def censored_fit(name, n):
-    life = draw(name, n)
-    seen = np.minimum(life, MODELS[name].ppf(special.expit(np.linspace(-1, 4, n))))
-    data = stats.CensoredData.right_censored(seen, seen < life)
-    return {
-        "akaike": partial(akaike.fit, seen, name, censoring=seen < life),
-        "SciPy": partial(scipy_fit(name), data),
-    }
-
-
 def cases(title, setup, keys, sizes, target=lambda key, n: 2.0, quick=()):
     return [
         Case(f"{title.format(key)}, n = {n:,}", partial(setup, key, n), target(key, n), n in quick)
@@ -220,6 +209,8 @@ AWKWARD = {
     "Pareto data": ("weibull", lambda n: draw("pareto", n)),
     "beta data": ("gev", lambda n: draw("beta", n)),
     "gamma data": ("johnson_su", lambda n: draw("gamma", n)),
+    "counts": ("gev", lambda n: np.random.default_rng(n).poisson(3, n)),
+    "wide lognormal data": ("gev", lambda n: akaike.LogNormal(0, 3).sample(n, rng=n)),
     "shape 0.05": ("gamma", lambda n: akaike.Gamma(0.05).sample(n, rng=n)),
     "shape 1000": ("gamma", lambda n: akaike.Gamma(1000).sample(n, rng=n)),
 }
@@ -256,5 +247,4 @@ CASES = [
         HEADLINE,
     ),
     *cases("fit, {}, weighted", weighted_fit, ["normal", "laplace", "gamma", "cauchy"], HEADLINE),
-    *cases("fit, {}, censored", censored_fit, ["normal", "weibull", "gamma"], HEADLINE),
 ]
