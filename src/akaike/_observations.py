@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from akaike._arguments import read_interval
 from akaike._errors import FitError
-from akaike._interval import read_interval
 from akaike._models.arrays import as_array, is_dask, is_masked_array, place
 from akaike._models.sample import Sample, not_a_series
 

@@ -348,7 +348,7 @@ def test_printing_and_pickling():
         ({"bounds": (0, 1)}, "pair"),
         ({"bounds": [(2, 0), None]}, "low <= high"),
         ({"bounds": [None, (3, 4)]}, r"start\[1\] is 2.0, outside"),
-        ({"max_iter": -1}, "negative"),
+        ({"max_iter": -1}, "max_iter must be at least 0"),
     ],
 )
 def test_bad_input(options, message):

@@ -283,7 +283,7 @@ def test_a_lone_spike_is_not_called_predictable(place):
         (lambda: fit(Y, AR(1), fixed={"mean": np.inf}), "finite"),
         (lambda: fit(Y, AR(1), fixed={"ar1": 1.0}), "no stationary"),
         (lambda: fit(Y, AR(2), fixed={"ar1": 1.5, "ar2": 0}), "no stationary"),
-        (lambda: AR(-1), "order must be at least 0"),
+        (lambda: AR(-1), "order must be from 0"),
         (lambda: AR(1.0), "order must be an integer"),
         (lambda: AR(max_order=10**9), "limit"),
         (lambda: AR(1, max_order=2), "not both"),

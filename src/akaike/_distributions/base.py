@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 import numpy as np
 
-from akaike._models.arrays import as_array, is_masked_array, place
+from akaike._models.arrays import as_array, masked_like, place
 from akaike._models.density import Density
 from akaike._models.outline import Outline
 
@@ -198,7 +198,7 @@ class Distribution(Density):
             x = self._quantile(flat)
         if not plain:
             x[flat == 0], x[flat == 1] = self.support
-        return _shaped_like(p, x.reshape(array.shape))
+        return masked_like(p, x.reshape(array.shape)[()])
 
     def prob(self, a: ArrayLike, b: ArrayLike) -> Any:
         """P(a < Y ≤ b), accurate in either tail and for narrow intervals.
@@ -392,11 +392,4 @@ def _floats(x: ArrayLike, name: str) -> np.ndarray:
 def _pointwise(tail: Callable[[np.ndarray, bool], np.ndarray], x: ArrayLike, upper: bool) -> Any:
     array = _floats(x, "x")
     with np.errstate(all="ignore"):
-        return _shaped_like(x, tail(array.reshape(-1), upper).reshape(array.shape))
-
-
-def _shaped_like(given: Any, result: np.ndarray) -> Any:
-    """A scalar for a scalar, and a masked array for a masked array."""
-    if is_masked_array(given):
-        return np.ma.masked_array(result, np.ma.getmaskarray(given).copy())
-    return result[()]
+        return masked_like(x, tail(array.reshape(-1), upper).reshape(array.shape)[()])

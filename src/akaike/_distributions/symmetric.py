@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,10 +16,15 @@ from akaike._models.outline import Outline, Tail
 from akaike._models.stirling import digamma_deficit
 
 
-def _t_quantile(df: float, p: np.ndarray) -> np.ndarray:
+@cache
+def _has_sound_t_quantile() -> bool:
     import scipy
 
-    if np.lib.NumpyVersion(scipy.__version__) >= "1.17.0":
+    return np.lib.NumpyVersion(scipy.__version__) >= "1.17.0"
+
+
+def _t_quantile(df: float, p: np.ndarray) -> np.ndarray:
+    if _has_sound_t_quantile():
         return special().stdtrit(df, p)
     # Older releases stop their search early. Both tails hold I_w(df/2, ½), at w = df / (df + z²).
     tails = 2 * np.minimum(p, 1 - p)

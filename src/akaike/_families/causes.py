@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from akaike._families.incomplete import Parts, exact_part, is_complete, subset
+from akaike._derived import subset
+from akaike._families.incomplete import Parts, exact_part, is_complete
 from akaike._families.likelihood import FamilyLikelihood
 from akaike._models.distribution import COLLAPSE, DOMAIN, OUTSIDE, SHAPE_LIMIT, TIES
 from akaike._models.fitter import CONSTANT, NOT_REACHED

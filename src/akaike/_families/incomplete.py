@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from akaike._derived import subset, tally
 from akaike._distributions import Distribution
 from akaike._families.condensed import FEW, condense
 from akaike._models.sample import Sample
@@ -20,14 +21,6 @@ def is_complete(sample: Sample) -> bool:
 
 def exact_part(sample: Sample) -> Sample:
     return sample if is_complete(sample) else Parts.of(sample).exact
-
-
-def subset(sample: Sample, chosen: np.ndarray) -> Sample:
-    """The chosen values, taken as exact."""
-    index = chosen.nonzero()[0]
-    weights = None if sample.weights is None else sample.weights[index]
-    kept = index if sample.kept is None else sample.kept[index]
-    return Sample(sample.values[index], weights, kept, name=sample.name)
 
 
 class Intervals:
@@ -110,15 +103,8 @@ class Parts:
 
 def _distinct(sample: Sample, side: int) -> Points:
     """The values censored on one side, without repeats: studies often end on one day."""
-    index = np.equal(sample.censoring, side).nonzero()[0]
-    if not len(index):
-        return _NO_POINTS
-    values = sample.values[index].astype(np.float64, copy=False)
-    if sample.weights is None:
-        values, counts = np.unique(values, return_counts=True)
-        return values, counts.astype(np.float64)
-    values, where = np.unique(values, return_inverse=True)
-    return values, np.bincount(where, sample.weights[index])
+    index = np.flatnonzero(sample.censoring == side)
+    return tally(sample, index) if len(index) else _NO_POINTS
 
 
 def _log_beyond(

@@ -6,9 +6,10 @@ from functools import cache
 
 import numpy as np
 
+from akaike._derived import subset
 from akaike._estimator import Params
 from akaike._families.causes import DOMAINS
-from akaike._families.incomplete import Intervals, Parts, subset
+from akaike._families.incomplete import Intervals, Parts
 from akaike._families.likelihood import FamilyLikelihood
 from akaike._families.restated import restate
 from akaike._models.distribution import OUTSIDE

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from akaike._derived import LOCATIONS, mapped
 from akaike._distributions import (
     Distribution,
     Exponential,
@@ -21,8 +22,6 @@ from akaike._distributions import (
 )
 from akaike._estimator import Params
 from akaike._models.sample import Sample
-
-_LOCATIONS = ("loc", "low", "high")
 
 
 class Restated(NamedTuple):
@@ -40,7 +39,7 @@ def restate(family: type[Distribution], sample: Sample, fixed: Params) -> Restat
     centre = sample.mean
     if abs(centre) < 100 * sample.sd or len(fixed) == len(family.ranges):
         return None
-    if any(key in _LOCATIONS for key in family.ranges):
+    if any(key in LOCATIONS for key in family.ranges):
         return _shifted(family, sample, fixed, centre)
     if sample.low <= 0:
         return None
@@ -58,12 +57,6 @@ def restate(family: type[Distribution], sample: Sample, fixed: Params) -> Restat
     return None
 
 
-def _mapped(sample: Sample, increasing: Callable[[np.ndarray], np.ndarray]) -> Sample:
-    ends = sample.truncation and tuple(increasing(np.array(sample.truncation)).tolist())
-    values = increasing(np.asarray(sample.values, dtype=np.float64))
-    return Sample(values, sample.weights, sample.kept, sample.censoring, ends)
-
-
 def _log_ratio(x: np.ndarray, centre: float) -> np.ndarray:
     """log(x/centre), and −inf for a truncation's end at or below zero."""
     with np.errstate(divide="ignore"):
@@ -73,9 +66,9 @@ def _log_ratio(x: np.ndarray, centre: float) -> np.ndarray:
 
 def _shifted(family: type[Distribution], sample: Sample, fixed: Params, by: float) -> Restated:
     def moved(params: Params, step: float) -> Params:
-        return {key: value + step if key in _LOCATIONS else value for key, value in params.items()}
+        return {key: value + step if key in LOCATIONS else value for key, value in params.items()}
 
-    near_zero = _mapped(sample, lambda x: x - by)
+    near_zero = mapped(sample, lambda x: x - by)
     return Restated(family, near_zero, moved(fixed, -by), lambda params: moved(params, by))
 
 
@@ -89,7 +82,7 @@ def _lognormal(sample: Sample, fixed: Params, centre: float) -> Restated:
     def back(params: Params) -> Params:
         return {"meanlog": params["loc"] + math.log(centre), "sdlog": params["scale"]}
 
-    return Restated(Normal, _mapped(sample, lambda x: _log_ratio(x, centre)), held, back)
+    return Restated(Normal, mapped(sample, lambda x: _log_ratio(x, centre)), held, back)
 
 
 def _weibull(sample: Sample, fixed: Params, centre: float) -> Restated:
@@ -102,7 +95,7 @@ def _weibull(sample: Sample, fixed: Params, centre: float) -> Restated:
     def back(params: Params) -> Params:
         return {"shape": 1 / params["scale"], "scale": centre * float(np.exp(params["loc"]))}
 
-    return Restated(GumbelMin, _mapped(sample, lambda x: _log_ratio(x, centre)), held, back)
+    return Restated(GumbelMin, mapped(sample, lambda x: _log_ratio(x, centre)), held, back)
 
 
 def _pareto(sample: Sample, fixed: Params) -> Restated:
@@ -123,7 +116,7 @@ def _pareto(sample: Sample, fixed: Params) -> Restated:
         scale = least + least * math.expm1(math.log(params["scale"]) / power)
         return {"shape": params["shape"] * power, "scale": scale}
 
-    return Restated(Pareto, _mapped(sample, raised), held, back)
+    return Restated(Pareto, mapped(sample, raised), held, back)
 
 
 def _gamma(sample: Sample, centre: float) -> Restated:
@@ -141,5 +134,5 @@ def _gamma(sample: Sample, centre: float) -> Restated:
         shape = (1 + excess) ** 2 / (9 * variance)
         return {"shape": shape, "scale": centre * math.exp(3 * math.log1p(excess)) / shape}
 
-    roots = _mapped(sample, lambda x: np.expm1(_log_ratio(x, centre) / 3))
+    roots = mapped(sample, lambda x: np.expm1(_log_ratio(x, centre) / 3))
     return Restated(Normal, roots, {}, back)

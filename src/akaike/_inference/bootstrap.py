@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from akaike._arguments import read_count
 from akaike._errors import FitError
 from akaike._extras import require
 from akaike._inference.likelihood import Likelihood
@@ -97,7 +97,7 @@ class Bootstrap(Tabular):
 
 def bootstrap(likelihood: Likelihood, draws: int, rng: Any, progress: bool) -> Bootstrap:
     estimator, sample, params = likelihood.estimator, likelihood.sample, likelihood.params
-    draws = _check_draws(draws)
+    draws = read_count(draws, "draws", 1, MAX_DRAWS)
     draw = estimator.sampler(sample, params, np.random.default_rng(rng))
     data = _written_out(sample)
     drops_ends = any(name in likelihood.free for name in estimator.support_ends)
@@ -128,16 +128,6 @@ def bootstrap(likelihood: Likelihood, draws: int, rng: Any, progress: bool) -> B
     return Bootstrap(
         estimator.name, likelihood.peak, observed, np.array(rows), likelihood.free, draws
     )
-
-
-def _check_draws(draws: int) -> int:
-    try:
-        draws = operator.index(draws)
-    except TypeError:
-        raise TypeError(f"draws must be an integer, but is {draws!r}") from None
-    if not 1 <= draws <= MAX_DRAWS:
-        raise ValueError(f"draws must be from 1 to the limit of {MAX_DRAWS:,}, but is {draws}")
-    return draws
 
 
 def _written_out(sample: Sample) -> Sample:

@@ -6,14 +6,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from akaike._models.sample import Sample
+from akaike._derived import LOCATIONS, mapped
 
 if TYPE_CHECKING:
     from akaike._estimator import Estimator
-
-_LOCATIONS = ("loc", "low", "high")
 
 
 class Likelihood:
@@ -53,18 +49,15 @@ class Likelihood:
         """A nearer origin, if rounding would spoil differences, and the likelihood about it."""
         sample, params = self.sample, self.params
         # Under a transform, a location is not in the units of the data.
-        names = [name for name in _LOCATIONS if name in params and "lmbda" not in params]
+        names = [name for name in LOCATIONS if name in params and "lmbda" not in params]
         if (
             not names
             or sample is None
             or abs(params[names[0]]) < 100 * params.get("scale", sample.sd)
         ):
             return 0.0, self
-        origin, truncation = params[names[0]], sample.truncation
-        if truncation is not None:
-            truncation = truncation[0] - origin, truncation[1] - origin
-        values = sample.values.astype(np.float64) - origin
-        sample = Sample(values, sample.weights, sample.kept, sample.censoring, truncation)
+        origin = params[names[0]]
+        sample = mapped(sample, lambda x: x - origin)
         params = self.moved(names, [params[name] - origin for name in names])
         return origin, Likelihood(self.estimator, sample, params, self.fixed, self.free, self.peak)
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-import numbers
 from typing import Any, NamedTuple
 
+from akaike._arguments import read_count, read_finite
 from akaike._distributions import Distribution
 from akaike._kl.closed_forms import CLOSED_FORMS
 from akaike._kl.foreign import Foreign
@@ -64,14 +64,8 @@ def kl_trapezoid(g: Any, f: Any, lower: float, upper: float, intervals: int) -> 
     >>> print(f"{rule.value:.7f} {rule.step} {rule.mass:.7f}")
     0.2592445 0.25 1.0000000
     """
-    if not isinstance(intervals, int | numbers.Integral) or isinstance(intervals, bool):
-        raise TypeError(f"intervals must be an integer, but is {intervals!r}")
-    if not 1 <= intervals <= MAX_INTERVALS:
-        raise ValueError(f"intervals must be from 1 to {MAX_INTERVALS:,}, but is {intervals}")
-    for name, end in ("lower", lower), ("upper", upper):
-        if not isinstance(end, float | int | numbers.Real):
-            raise TypeError(f"{name} must be a real number, but is {end!r}")
-    lower, upper = float(lower), float(upper)
+    intervals = read_count(intervals, "intervals", 1, MAX_INTERVALS)
+    lower, upper = read_finite(lower, "lower"), read_finite(upper, "upper")
     if not 0 < upper - lower < math.inf:
         raise ValueError(
             f"lower and upper must be finite with lower < upper, but are {lower} and {upper}; "
@@ -83,7 +77,7 @@ def kl_trapezoid(g: Any, f: Any, lower: float, upper: float, intervals: int) -> 
             f"the density of {'f' if mass < math.inf else 'g'} is infinite or undefined at a "
             "point of the grid; move the grid off it, or use kl_divergence"
         )
-    return Trapezoid(value, (upper - lower) / int(intervals), mass)
+    return Trapezoid(value, (upper - lower) / intervals, mass)
 
 
 def kl_divergence(g: Any, f: Any) -> float:

@@ -68,6 +68,13 @@ cpdef bint is_masked_array(object x):
     return isinstance(x, cnp.ndarray) and not cnp.PyArray_CheckExact(x) and hasattr(x, "filled")
 
 
+cpdef masked_like(object given, object result):
+    """The result under a copy of the mask of `given`, if that is a masked array."""
+    if is_masked_array(given):
+        return np.ma.masked_array(result, np.ma.getmaskarray(given).copy())
+    return result
+
+
 cdef from_container(object x, str name):
     if is_dask(x):
         raise NotNumbers(

@@ -6,9 +6,7 @@ from akaike._kernels.family cimport (
     CONSTANT, COUNT, N_SUMS, RECIPROCAL, VALUE, set_consts, to_working,
 )
 from akaike._kernels.stream cimport BLOCK, apply, contiguous, reduce, table_of, view
-from akaike._models.arrays cimport as_array, is_dask, is_masked_array
-
-import numpy as np
+from akaike._models.arrays cimport as_array, is_dask, is_masked_array, masked_like
 
 cnp.import_array()
 
@@ -119,6 +117,4 @@ cdef class Density:
         cdef Data out = contiguous(<const double*>cnp.PyArray_DATA(result), data.n)
         with nogil:
             apply(kernel, 0.7, &data, self.consts, &out)
-        if is_masked_array(x):
-            return np.ma.masked_array(result, np.ma.getmaskarray(x).copy())
-        return result if cnp.PyArray_NDIM(values) else result[()]
+        return masked_like(x, result if cnp.PyArray_NDIM(values) else result[()])

@@ -1,14 +1,13 @@
 """Maximising a Python function."""
 
 import math
-import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from akaike._interval import read_interval
+from akaike._arguments import read_count, read_interval
 from akaike._optimizer.callables import climb
 from akaike._optimizer.optimum import Iterate, Optimum, Trace
 
@@ -134,8 +133,7 @@ def maximize(
     if not callable(f):
         raise TypeError(f"f must be a function, but is {f!r:.80}")
     check_callables(grad=grad, hess=hess, callback=callback)
-    if max_iter is not None and operator.index(max_iter) < 0:
-        raise ValueError(f"max_iter must not be negative, but is {max_iter}")
+    max_iter = None if max_iter is None else read_count(max_iter, "max_iter")
     x = _check_start(start)
     lower, upper = (None, None) if bounds is None else _check_bounds(bounds, x)
     steps: list[Any] | None = [] if trace else None

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from akaike._arguments import read_interval
 from akaike._plots.canvas import DATA, FILL, Scale, fences, legend, literal, panel, set_log
 from akaike._plots.empirical import Curve, Empirical
 
@@ -44,10 +45,7 @@ def _model_window(model: Any, quantiles: np.ndarray) -> tuple[float, float]:
 
 
 def _read_limits(limits: Any) -> tuple[float, float]:
-    try:
-        low, high = map(float, limits)
-    except (TypeError, ValueError):
-        low = high = math.nan
+    low, high = read_interval(limits, "limits must be finite (low, high)")
     if not 0 < high - low < math.inf:
         raise ValueError(f"limits must be finite (low, high) with low < high, but is {limits!r}")
     return low, high

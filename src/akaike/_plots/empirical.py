@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from akaike._derived import tally
 from akaike._models.sample import Sample
 
 _MAX_SWEEPS = 200
@@ -21,7 +22,7 @@ class Empirical:
     def __init__(self, sample: Sample) -> None:
         values, weights, censoring = sample.values, sample.weights, sample.censoring
         exact = slice(None) if censoring is None else censoring == 0
-        self.values, counts = _tally(values[exact], None if weights is None else weights[exact])
+        self.values, counts = tally(sample, exact)
         self.truncation, self.is_censored = sample.truncation, censoring is not None
         self.size = max(min(float(counts.sum()), 1e7), len(counts))
         if censoring is None:
@@ -75,17 +76,6 @@ class Empirical:
 
 
 _SIDES: tuple[tuple[int, Any], ...] = ((1, "right"), (-1, "left"))
-
-
-def _tally(values: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-    if weights is None:
-        distinct, counts = np.unique(values, return_counts=True)
-    else:
-        order = np.argsort(values)
-        distinct = values[order]
-        starts = np.flatnonzero(np.concatenate([[True], distinct[1:] != distinct[:-1]]))
-        distinct, counts = distinct[starts], np.add.reduceat(weights[order], starts)
-    return distinct.astype(np.float64, copy=False), counts
 
 
 def _self_consistent(counts: np.ndarray, right: np.ndarray, left: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from akaike._arguments import read_count
 from akaike._criteria import CRITERIA
 from akaike._distributions import Distribution, Normal
 from akaike._linear_model import LinearModel
@@ -156,8 +157,7 @@ def _thinned(sample: Sample) -> Sample:
 
 def plot_ranking(ranking: Ranking, kind: Any, ax: Any, top: Any) -> Any:
     kind = choose(kind, ("delta", *distribution.KINDS), "a ranking")
-    if top is not None and not (isinstance(top, int | np.integer) and top > 0):
-        raise ValueError(f"top must be a positive integer, but is {top!r}")
+    top = None if top is None else read_count(top, "top", 1)
     criterion = CRITERIA[ranking.criterion]
     if kind == "delta":
         criteria.bars(ax := panel(ax), ranking.names[:top], ranking.delta[:top], criterion)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from akaike._arguments import read_count, read_finite
 from akaike._errors import FitError
 from akaike._estimator import Estimator, Params
 from akaike._inference.covariance import Covariance
@@ -15,7 +16,6 @@ from akaike._models.autoregression import ARFitter, PowerARFitter
 from akaike._models.fitter import FIRST_VALUE, LOGLIK, N_OBS
 from akaike._models.sample import Sample
 from akaike._result import Fit
-from akaike._series.arguments import count
 from akaike._series.process import (
     MAX_ORDER,
     PARAM_NAMES,
@@ -25,7 +25,6 @@ from akaike._series.process import (
     unchecked_process,
 )
 from akaike._series.result import ARFit
-from akaike._transforms.arguments import read_finite
 
 
 class AR(Estimator):
@@ -76,9 +75,9 @@ class AR(Estimator):
         if order is not None:
             if max_order is not None:
                 raise ValueError("give order to fix it, or max_order to choose it, but not both")
-            top = order = count(order, "order", 0, MAX_ORDER)
+            top = order = read_count(order, "order", 0, MAX_ORDER)
         elif max_order is not None:
-            top = max_order = count(max_order, "max_order", 0, MAX_ORDER)
+            top = max_order = read_count(max_order, "max_order", 0, MAX_ORDER)
         diff, season = check_differences(diff, season)
         self.__dict__.update(order=order, max_order=max_order, diff=diff, season=season, _top=top)
 

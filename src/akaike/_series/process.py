@@ -6,11 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from akaike._arguments import read_count, read_finite
 from akaike._models.arrays import as_array
 from akaike._models.autoregression import color, prediction_errors, theta_of
 from akaike._observations import read_series
-from akaike._series.arguments import count
-from akaike._transforms.arguments import read_finite
 
 MAX_ORDER = 500
 MAX_DIFF = 10
@@ -18,7 +17,9 @@ PARAM_NAMES = ("mean", "sigma2", *[f"ar{lag}" for lag in range(1, MAX_ORDER + 1)
 
 
 def check_differences(diff: Any, season: Any) -> tuple[int, int | None]:
-    return count(diff, "diff", 0, MAX_DIFF), None if season is None else count(season, "season", 1)
+    return read_count(diff, "diff", 0, MAX_DIFF), None if season is None else read_count(
+        season, "season", 1
+    )
 
 
 def describe_differences(diff: int, season: int | None) -> list[str]:
@@ -68,7 +69,7 @@ class ARProcess:
     ) -> None:
         values = as_array(coef, "coef")
         if values.shape != (0,):
-            count(len(read_series(values, "coef", "")), "the length of coef", most=MAX_ORDER)
+            read_count(len(read_series(values, "coef", "")), "the length of coef", most=MAX_ORDER)
         theta = theta_of(values.tolist())
         if theta is None:
             raise ValueError(
@@ -152,7 +153,7 @@ class ARProcess:
         >>> y.shape, float(y[0])
         ((100,), 50.0)
         """
-        size, season = count(size, "size"), self.season or 0
+        size, season = read_count(size, "size"), self.season or 0
         lost = self.diff + season
         first = np.zeros(min(lost, size)) if start is None else as_array(start, "start")
         if start is not None and (first.shape != (lost,) or not np.isfinite(first).all()):

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from akaike._arguments import read_count, read_finite
 from akaike._models.arrays import as_array, is_masked_array
 from akaike._models.sample import Sample
 from akaike._models.stationary import direct_autocovariance, mirrored_deviations, toeplitz_loglik
 from akaike._observations import read_series
-from akaike._series.arguments import count
-from akaike._transforms.arguments import read_finite
 
 #: The most values × lags that `stationary_loglik` takes: 100,000 values with every lag.
 MAX_WORK = 10**10
@@ -45,7 +44,7 @@ def autocovariance(y: Any, max_lag: int | None = None) -> np.ndarray:
     if values.ndim != 1 or not values.size or is_masked_array(y):
         read_series(y, "y")  # names the fault, if there is one
     n = len(values)
-    last = n - 1 if max_lag is None else count(max_lag, "max_lag")
+    last = n - 1 if max_lag is None else read_count(max_lag, "max_lag")
     if last >= n:
         raise ValueError(f"max_lag must be less than the length of y, {n}, but is {last}")
     # The later lags of a short series have few terms.

@@ -1,11 +1,10 @@
 """Checks the arguments of a transform, and gives its result the form of its input."""
 
-import math
 from typing import Any
 
 import numpy as np
 
-from akaike._models.arrays import is_masked_array
+from akaike._models.arrays import is_masked_array, masked_like
 from akaike._models.transform import MET_OUTSIDE, MET_OVERFLOW
 
 FAULTS = MET_OUTSIDE | MET_OVERFLOW
@@ -23,18 +22,6 @@ def not_positive(name: str, culprit: str, other: str = '"yeojohnson"') -> ValueE
         f"{name} must be positive for Box-Cox, but {culprit}; "
         f"use {other} (Yeo-Johnson), which takes any sign"
     )
-
-
-def read_finite(value: Any, name: str) -> float:
-    if not isinstance(value, (float, int)):
-        if isinstance(value, str | bytes | complex) or not hasattr(value, "__float__"):
-            raise TypeError(f"{name} must be a real number, but is {value!r:.80}")
-        if np.ndim(value):
-            raise TypeError(f"{name} must be a single number, but has shape {np.shape(value)}")
-    value = float(value)
-    if not math.isfinite(value):
-        raise ValueError(f"{name} must be finite, but is {value}")
-    return value
 
 
 def check_out(out: Any, values: np.ndarray) -> np.ndarray:
@@ -62,7 +49,7 @@ def like(given: Any, result: np.ndarray) -> Any:
     if getattr(given, "shape", None) != result.shape:
         return result
     if is_masked_array(given):
-        return np.ma.array(result, mask=np.ma.getmaskarray(given).copy())
+        return masked_like(given, result)
     if hasattr(given, "iloc"):
         labels = {"name": given.name} if result.ndim == 1 else {"columns": given.columns}
         return type(given)(result, index=given.index, copy=False, **labels)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-import operator
 from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
+from akaike._arguments import read_count, read_finite
 from akaike._models.arrays import as_array, is_dask, is_masked_array, place
 from akaike._models.transform import (
     BOX_COX,
@@ -21,7 +21,6 @@ from akaike._transforms.arguments import (
     check_out,
     like,
     not_positive,
-    read_finite,
     refused_by,
 )
 from akaike._transforms.forecast import back_transformed_mean
@@ -157,11 +156,8 @@ class PowerTransform:
             shape = as_array(y, "y").shape
             if len(shape) != 1:
                 raise ValueError(f"y must be one-dimensional with n_used, but has shape {shape}")
-            try:
-                skipped = shape[0] - operator.index(n_used)
-            except TypeError:
-                raise TypeError(f"n_used must be an integer, but is {n_used!r}") from None
-            if not 0 <= skipped < shape[0]:
+            skipped = shape[0] - read_count(n_used, "n_used", 1)
+            if skipped < 0:
                 raise ValueError(
                     f"n_used must be from 1 to the length of y, {shape[0]}, but is {n_used}"
                 )

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from akaike._arguments import read_finite, read_interval
 from akaike._errors import FitError
 from akaike._estimator import STATUS, Estimator, Params
 from akaike._families.names import FAMILY_NAMES, look_up
-from akaike._interval import read_interval
 from akaike._models.fitter import (
     BOUNDARY,
     CONSTANT,
@@ -27,7 +27,7 @@ from akaike._models.sample import Sample
 from akaike._models.transform import BOX_COX
 from akaike._optimizer.callables import climb
 from akaike._result import Fit
-from akaike._transforms.arguments import not_positive, read_finite
+from akaike._transforms.arguments import not_positive
 from akaike._transforms.likelihood import (
     Centered,
     log_jacobian,
