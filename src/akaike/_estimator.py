@@ -46,6 +46,9 @@ class Estimator:
     param_names: tuple[str, ...]
     #: Whether the observations are independent, so that they may be weighted or left out.
     independent = True
+    #: Whether the model depends on where an observation stands, as on its row of regressors.
+    #: Its compiled fit then serves only series that are whole and unweighted.
+    positional = False
     #: Parameters that are ends of the support, such as the uniform's. Their errors shrink as 1/n,
     #: and their profile intervals need another cutoff.
     support_ends: tuple[str, ...] = ()

@@ -13,7 +13,17 @@ from akaike._errors import FitError
 from akaike._estimator import Estimator, Params
 from akaike._inference.covariance import Covariance
 from akaike._linear_model import LinearModel, as_columns
-from akaike._models.least_squares import Collinear, Design, NotFinite, exact_dot
+from akaike._models.fitter import LOGLIK, N_OBS, OK, by_name
+from akaike._models.least_squares import (
+    EXACT,
+    OVERFLOWED,
+    WRONG_LENGTH,
+    Collinear,
+    Design,
+    LeastSquares,
+    NotFinite,
+    exact_dot,
+)
 from akaike._models.sample import Sample
 from akaike._observations import Kept
 from akaike._result import Fit
@@ -46,6 +56,7 @@ class Regression(Estimator):
 
     __module__ = "akaike"
     name = "regression"
+    positional = True
     #: The last design, after the fixed names, rows and weights that it is for.
     _last: tuple[Any, ...] | None = None
 
@@ -86,28 +97,47 @@ class Regression(Estimator):
         return checked
 
     def estimate(self, sample: Sample, fixed: Params) -> Fit:
-        design, response = self._design(sample, fixed), sample
+        fitter = LeastSquares(self._design(sample, fixed), fixed.get("scale", math.nan), False)
+        sample.need_values()
+        response, known = sample, None
         if fixed and fixed.keys() != {"scale"}:
             known = {**dict.fromkeys(self.param_names, 0.0), **fixed}
             response = Sample(self._residuals(sample, known), sample.weights)
-        params, is_exact = design.solve(response)
-        rms = scale = params["scale"]
-        if fixed:
-            params = {
-                name: fixed[name] if name in fixed else params[name] for name in self.param_names
-            }
-            scale = params["scale"]
-        if is_exact and "scale" not in fixed:
+        code, row = fitter.run(response)
+        if code != OK:
+            raise self.error(code, row, sample)
+        if known is None:
+            return self.unpack(code, row, sample, fixed)
+        known |= by_name(tuple(name for name in known if name not in fixed), row)
+        return Fit(self, sample, known, fixed, row[LOGLIK], row[N_OBS])
+
+    def batch_fitter(self, fixed: Params, longest: int) -> LeastSquares | None:
+        if fixed.keys() - {"scale"} or longest != len(self._x) or longest < len(self._columns) + 1:
+            return None
+        try:
+            design = Design(self._x, None, self.intercept)
+        except (Collinear, NotFinite):
+            return None  # and `estimate` names the cause
+        return LeastSquares(design, fixed.get("scale", math.nan), True)
+
+    def error(self, code: int, row: Sequence[float], sample: Sample) -> ValueError:
+        if code == EXACT:
             cause = "is constant" if sample.low == sample.high else "is fitted exactly by X"
-            raise FitError(
+            return FitError(
                 f"cannot fit regression: the response {cause}, so the likelihood grows without "
                 "bound as the scale shrinks"
             )
-        n, ratio = sample.n_obs, rms / scale
-        loglik = -n * (_HALF_LOG_2PI + math.log(scale) + 0.5 * ratio * ratio)
-        if not math.isfinite(loglik):
-            raise FitError("cannot fit regression: the estimates overflow; rescale X or y")
-        return Fit(self, sample, params, fixed, loglik, n)
+        if code == OVERFLOWED:
+            return FitError("cannot fit regression: the estimates overflow; rescale X or y")
+        if code == WRONG_LENGTH:
+            return self._wrong_length(len(sample))
+        return super().error(code, row, sample)
+
+    def _wrong_length(self, n_given: int) -> ValueError:
+        return ValueError(
+            "X must have a row for each value of the response, but their lengths differ: "
+            f"X has {len(self._x)} rows and the response {n_given} values"
+        )
 
     def build(self, params: Params) -> LinearModel:
         coef = [params[name] for name in self._columns]
@@ -125,10 +155,7 @@ class Regression(Estimator):
         x, kept, weights = self._x, sample.kept, sample.weights
         n_given = kept.n_given if isinstance(kept, Kept) else len(sample)
         if n_given != len(x):
-            raise ValueError(
-                "X must have a row for each value of the response, but their lengths differ: "
-                f"X has {len(x)} rows and the response {n_given} values"
-            )
+            raise self._wrong_length(n_given)
         held, last = fixed.keys() - {"scale"} if fixed else None, self._last
         if last and last[0] == held and _same(last[1], kept) and _same(last[2], weights):
             return last[3]
@@ -146,7 +173,7 @@ class Regression(Estimator):
                 f"{len(names) + centred} coefficients, so the columns of X are collinear"
             )
         try:
-            design = Design(x, weights, centred, names)
+            design = Design(x, weights, centred)
         except NotFinite:
             self._check_finite(rows, sample)
             raise ValueError("the range of X overflows; rescale it") from None

@@ -273,6 +273,39 @@ def test_the_other_options_of_fit(model, options):
     assert pickle.loads(pickle.dumps(table))[0].params == table[0].params
 
 
+@pytest.mark.parametrize(("n", "p"), [(9, 0), (9, 1), (200, 3), (700, 6)])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_regressions(n, p, intercept):
+    rng = np.random.default_rng(n)
+    X = rng.normal(size=(n, p)) * 10.0 ** np.arange(p)
+    y = rng.normal(size=(n, 40)) + X @ rng.normal(size=(p, 40))
+    model = akaike.Regression(X, intercept)
+    table = akaike.fit_many(y, model)
+    design = np.column_stack([np.ones(n), X])[:, 1 - intercept :]
+    coef = np.linalg.lstsq(design, y, rcond=None)[0]
+    scale = np.sqrt(np.mean((y - design @ coef) ** 2, axis=0))
+    np.testing.assert_allclose(list(table.params.values()), [*coef, scale], atol=1e-9)
+    assert table[3].stderr == akaike.fit(y[:, 3], model).stderr
+
+    y[:, 0], y[:, 1], y[2, 2] = 0, X.sum(axis=1), np.nan
+    for options in (
+        {},
+        {"fixed": {"scale": 2}},
+        {"fixed": {model.param_names[0]: 2}},
+        {"nan_policy": "omit"},
+        {"weights": np.arange(n)},
+    ):
+        assert_matches(akaike.fit_many(y, model, **options), y.T, model, **options)
+    masked = np.ma.masked_invalid(y)
+    assert_matches(akaike.fit_many(masked, model), masked.T, model)
+
+
+@pytest.mark.parametrize("X", [[1, 2, 4, 8], [1, 1, 1, 1], [1, 2, np.nan, 8], np.eye(4), [1, 2, 4]])
+def test_regressions_that_fail(X):
+    y, model = np.array([1.0, 3, 2, 7, 5, 1, 2]), akaike.Regression(X)
+    assert_matches(akaike.fit_many(y, model, offsets=[0, 4, 7]), [y[:4], y[4:]], model)
+
+
 def test_ar_orders():
     x = np.random.default_rng(5).normal(size=(200, 4))
     x[1:, 1] += 0.9 * x[:-1, 1]

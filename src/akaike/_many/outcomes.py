@@ -68,6 +68,8 @@ def fit_each(
     complete = observed.truncation is None and (
         observed.censoring is None or not observed.censoring.any()
     )
+    if estimator.positional:
+        complete = complete and observed.is_whole
     fitter = estimator.batch_fitter(fixed, layout.longest) if complete else None
     if fitter is not None:
         return _Rows.run(estimator, fitter, fixed, observed, progress)

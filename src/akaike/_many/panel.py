@@ -131,6 +131,13 @@ class Observations:
         absent = None if absent is None else panel.arranged.outward(absent)
         return panel.arranged.inward(read(array, panel.shape, absent))
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether every value counts, and just once."""
+        if self.weights is not None or self.panel.mask is not None:
+            return False
+        return self.nan_policy == "raise" or not np.isnan(self.panel.values).any()
+
     def check(self, estimator: Estimator) -> None:
         """Refuses the options that the model cannot take."""
         if not estimator.independent:

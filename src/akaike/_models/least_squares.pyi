@@ -1,6 +1,10 @@
 import numpy as np
 
-from akaike._models.sample import Sample
+from akaike._models.fitter import Fitter
+
+EXACT: int
+OVERFLOWED: int
+WRONG_LENGTH: int
 
 class Collinear(Exception): ...
 class NotFinite(Exception): ...
@@ -9,9 +13,9 @@ class Design:
     inverse: np.ndarray
     means: list[float]
     scales: list[float]
-    def __init__(
-        self, x: np.ndarray, weights: np.ndarray | None, centred: bool, names: tuple[str, ...]
-    ) -> None: ...
-    def solve(self, sample: Sample) -> tuple[dict[str, float], bool]: ...
+    def __init__(self, x: np.ndarray, weights: np.ndarray | None, centred: bool) -> None: ...
+
+class LeastSquares(Fitter):
+    def __init__(self, design: Design, scale: float, many: bool) -> None: ...
 
 def exact_dot(a: list[float], b: list[float]) -> float: ...

@@ -2,12 +2,16 @@
 cimport cython
 cimport numpy as cnp
 from libc.float cimport DBL_EPSILON
-from libc.math cimport NAN, fabs, fma, frexp, isfinite, ldexp, sqrt
+from libc.math cimport M_PI, fabs, fma, isfinite, isnan, log, sqrt
+from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
-from akaike._kernels.stream cimport Data, read
-from akaike._models.sample cimport Sample
+from akaike._kernels.lags cimport PADDING, Lags, inverse_unit
+from akaike._kernels.stream cimport Data, Summary, read, table_of
+from akaike._models.fitter cimport (
+    FIRST_OWN_CAUSE, FIRST_VALUE, LOGLIK, N_OBS, N_PARAMS, OK, OUT_OF_MEMORY, Fitter,
+)
 
 from math import fsum
 
@@ -15,12 +19,19 @@ import numpy as np
 
 cnp.import_array()
 
+cdef const Lags* KERNELS = <const Lags*>table_of("lags")
+
 # The normal equations lose the square of the condition number. Past this one, they are repeated.
 cdef double WELL_CONDITIONED = 300.0
 
 
 cdef enum:
-    ROWS = 128  # at a time, so that a block of columns stays in cache
+    ROWS = 256  # at a time, so that a block of columns stays in cache
+
+cpdef enum:
+    EXACT = FIRST_OWN_CAUSE     # the residuals are only rounding
+    OVERFLOWED
+    WRONG_LENGTH
 
 cdef struct Response:
     const Data* data
@@ -46,13 +57,6 @@ cdef inline double* cells(cnp.ndarray array) noexcept:
 cdef cnp.ndarray zeros(cnp.npy_intp rows, cnp.npy_intp columns):
     cdef cnp.npy_intp[2] shape = [rows, columns]
     return cnp.PyArray_ZEROS(2, shape, cnp.NPY_DOUBLE, 0)
-
-
-cdef inline double inverse_unit(double reach) noexcept nogil:
-    """A power of two near 1 / reach."""
-    cdef int exponent
-    frexp(reach, &exponent)
-    return ldexp(1.0, -max(exponent, -1000))
 
 
 cdef inline double dot(const double* a, const double* b, Py_ssize_t n) noexcept nogil:
@@ -142,7 +146,6 @@ cdef class Design:
     cdef readonly cnp.ndarray inverse
     cdef readonly vector[double] means, scales
     cdef cnp.ndarray x, roots
-    cdef tuple names    # of the columns
     # The means as a sum. Differences from the first row are exact under an offset, where a mean
     # would be rounded.
     cdef vector[double] origin, shift
@@ -151,8 +154,7 @@ cdef class Design:
     cdef double total
     cdef bint centred
 
-    def __init__(self, cnp.ndarray x, cnp.ndarray weights, bint centred, tuple names):
-        self.names = names
+    def __init__(self, cnp.ndarray x, cnp.ndarray weights, bint centred):
         self.x, self.n, self.p = x, cnp.PyArray_DIM(x, 0), cnp.PyArray_DIM(x, 1)
         self.centred, self.roots = centred, None if weights is None else np.sqrt(weights)
         self.measure(cells(weights))
@@ -214,7 +216,7 @@ cdef class Design:
 
     cdef cnp.ndarray gram(self):
         """(Z T)ᵀ (Z T) for the T found so far."""
-        cdef Py_ssize_t i, first = 0, count = min(self.n, 15 * ROWS)
+        cdef Py_ssize_t i, first = 0, count = min(self.n, 1920)
         cdef cnp.ndarray block = zeros(self.p, count), total = None
         cdef double* z
         while first < self.n:
@@ -277,79 +279,111 @@ cdef class Design:
         shares = np.abs(self.inverse[:, j]) * norms
         return Collinear(j, np.flatnonzero(shares[:j] > 1e-4 * shares[j]).tolist())
 
-    def solve(self, Sample sample):
-        """The estimates by name, and whether the residuals are only rounding.
 
-        The scale is their root mean square, or NaN if the intercept overflows. The sample has the
-        weights that the design was made with.
-        """
-        sample.need_values()
-        cdef double low = sample.summary.low, high = sample.summary.high
-        cdef Response y = Response(&sample.data, 0.0, 0.0, 1.0)
-        if self.centred:
-            y.mean, y.mean_error = sample.summary.mean, sample.summary.mean_error
-        cdef double reach = max(fabs(high - y.mean), fabs(low - y.mean))
+@cython.final
+cdef class LeastSquares(Fitter):
+    """The fit of a design to any response with its weights. `scale` is NaN unless it is fixed.
+
+    A row holds the intercept if the design is centred, the coefficients and the scale.
+    For `many` responses, Z is formed once.
+    """
+
+    cdef Design design
+    cdef double scale
+    cdef vector[double] held    # Z by columns, if it is kept
+
+    def __init__(self, Design design not None, double scale, bint many):
+        self.design, self.scale = design, scale
+        self.width, self.cost = FIRST_VALUE + design.centred + design.p + 1, 1.0 + 0.3 * design.p
+        if many:
+            self.held.resize(design.n * design.p + PADDING)
+            design.fill(0, design.n, self.held.data(), design.n)
+
+    cdef int solve(self, const Data* data, const Summary* summary, double* row) noexcept nogil:
+        cdef Py_ssize_t j, p = self.design.p
+        cdef Py_ssize_t block = 0 if self.held.size() else p * min(data.n, ROWS) + PADDING
+        if data.n != self.design.n:
+            return WRONG_LENGTH
+        cdef Response y = Response(data, 0.0, 0.0, 1.0)
+        if self.design.centred:
+            y.mean, y.mean_error = summary.mean, summary.mean_error
+        cdef double reach = max(fabs(summary.high - y.mean), fabs(summary.low - y.mean))
         y.scale = inverse_unit(reach)
 
-        cdef vector[double] coef = vector[double](self.p, 0.0), slopes = coef
-        cdef vector[double] block = vector[double](self.p * ROWS)
-        cdef const double* t = cells(self.inverse)
-        cdef double squares = 0.0, explained = 0.0
-        cdef Py_ssize_t j
-        cdef int _round
-        with nogil:
-            # Iterative refinement; a well-conditioned design takes two rounds.
-            for _round in range(6):
-                squares = self.sweep(y, coef, slopes, block.data())
-                explained = correct(t, slopes, coef)
-                if explained <= 1e-16 * squares:
-                    break
-        cdef double rms = sqrt(squares / self.total) / y.scale
-        cdef double rounding = max(fabs(low), fabs(high)) + 8.0 * reach, intercept = y.mean
-        for j in range(self.p):
-            coef[j] = coef[j] * self.scales[j] / y.scale
-            intercept = fma(-coef[j], self.means[j], intercept)
-            rounding += fabs(coef[j]) * self.reach[j]
-        cdef dict estimates = {"intercept": intercept + y.mean_error} if self.centred else {}
-        for j in range(self.p):
-            estimates[self.names[j]] = coef[j]
-        estimates["scale"] = rms if isfinite(intercept) else NAN
-        return estimates, rms <= DBL_EPSILON * rounding
+        cdef double* coef = row + <int>FIRST_VALUE + self.design.centred
+        cdef double* slopes = <double*>calloc(2 * p + block + 1, sizeof(double))
+        if not slopes:
+            return OUT_OF_MEMORY
+        cdef const double* t = <const double*>cnp.PyArray_DATA(self.design.inverse)
+        cdef double squares = 0.0
+        cdef int step
+        for j in range(p):
+            coef[j] = 0.0
+        # Iterative refinement; a well-conditioned design takes two rounds.
+        for step in range(6):
+            squares = self.sweep(y, coef if step else NULL, slopes, slopes + p)
+            if correct(t, p, slopes, slopes + p, coef) <= 1e-16 * squares:
+                break
+        free(slopes)
+
+        cdef double n = summary.total, rms = sqrt(squares / n) / y.scale, intercept = y.mean
+        cdef double rounding = max(fabs(summary.low), fabs(summary.high)) + 8.0 * reach
+        for j in range(p):
+            coef[j] = coef[j] * self.design.scales[j] / y.scale
+            intercept = fma(-coef[j], self.design.means[j], intercept)
+            rounding += fabs(coef[j]) * self.design.reach[j]
+        if self.design.centred:
+            row[FIRST_VALUE] = intercept + y.mean_error
+        cdef bint is_free = isnan(self.scale)
+        cdef double scale = rms if is_free else self.scale
+        coef[p], row[N_PARAMS], row[N_OBS] = scale, self.design.centred + p + is_free, n
+        row[LOGLIK] = -n * (0.5 * log(2 * M_PI) + log(scale) + 0.5 * (rms / scale) ** 2)
+        if is_free and rms <= DBL_EPSILON * rounding:
+            return EXACT
+        return OK if isfinite(row[LOGLIK]) and isfinite(intercept) else OVERFLOWED
 
     cdef double sweep(
-        self, Response response, vector[double]& coef, vector[double]& slopes, double* z
+        self, Response y, const double* coef, double* slopes, double* work
     ) noexcept nogil:
-        """For the residuals e at `coef`, returns eᵀe and writes Zᵀe to `slopes`."""
-        cdef double[ROWS] e
-        cdef Py_ssize_t i, j, count, first = 0
-        cdef double b, squares = 0.0
-        cdef const double* y
-        slopes.assign(self.p, 0.0)
-        while first < self.n:
-            count = min(self.n - first, ROWS)
-            self.fill(first, count, z, ROWS)
-            y = read(response.data, first, count, e)
-            for i in range(count):
-                e[i] = ((y[i] - response.mean) - response.mean_error) * response.scale
-            self.weigh(first, count, e)
-            for j in range(self.p):
-                b = coef[j]
-                if b != 0.0:
-                    for i in range(count):
-                        e[i] -= b * z[j * ROWS + i]
-            for j in range(self.p):
-                slopes[j] += dot(z + j * ROWS, e, count)
-            squares += dot(e, e, count)
+        """For the residuals e at `coef` (NULL for zeros), returns eᵀe and writes Zᵀe."""
+        cdef double[ROWS + PADDING] e, fitted
+        cdef Py_ssize_t i, j, count, first = 0, n = y.data.n, p = self.design.p
+        cdef Py_ssize_t stride = n if self.held.size() else min(n, ROWS)
+        cdef double squares = 0.0
+        cdef double* z = work + p
+        for j in range(p):
+            slopes[j] = 0.0
+        while first < n:
+            count = min(n - first, ROWS)
+            if self.held.size():
+                z = self.held.data() + (first if p else 0)
+            else:
+                self.design.fill(first, count, z, stride)
+            KERNELS.center(
+                read(y.data, first, count, e), count, y.scale, y.mean * y.scale,
+                y.mean_error * y.scale, e,
+            )
+            self.design.weigh(first, count, e)
+            if coef:
+                KERNELS.combine(z, stride, count, p, coef, fitted)
+                for i in range(count):
+                    e[i] -= fitted[i]
+            KERNELS.project(z, stride, count, p, e, work)
+            for j in range(p):
+                slopes[j] += work[j]
+            squares += KERNELS.deviate(e, count, 0.0)
             first += count
         return squares
 
 
-cdef double correct(const double* t, vector[double]& slopes, vector[double]& coef) noexcept nogil:
-    """Adds T Tᵀ slopes to `coef`, and returns the sum of squares that this explains."""
-    cdef Py_ssize_t i, j, p = coef.size()
-    cdef vector[double] q
+cdef double correct(
+    const double* t, Py_ssize_t p, const double* slopes, double* q, double* coef
+) noexcept nogil:
+    """Adds T q to `coef`, where q = Tᵀ slopes; returns the sum of squares that this explains."""
+    cdef Py_ssize_t i, j
     cdef double explained = 0.0
-    q.assign(p, 0.0)
+    for j in range(p):
+        q[j] = 0.0
     for i in range(p):
         for j in range(i, p):
             q[j] += t[i * p + j] * slopes[i]
