@@ -67,6 +67,17 @@ def boxcox_map(backward):
     }
 
 
+def boxcox_columns():
+    y = positive(200, 10_000)
+    table, peer = akaike.fit_many(y, "boxcox"), grouped(y.T.copy())
+    theirs, lambdas = LocalBoxCoxScaler("loglik").fit(peer), table.params["lmbda"].copy()
+    return {
+        "akaike": partial(table.transform, y),
+        "coreforecast": lambda: theirs.transform(peer),
+        "numpy": lambda: np.expm1(lambdas * np.log(y)) / lambdas,
+    }
+
+
 def student_t(n_series):
     rows = heavy(n_series, 200)
     return {
@@ -75,9 +86,9 @@ def student_t(n_series):
     }
 
 
-def shuffled_groups(kind):
+def shuffled_groups(kind, n_groups=10_000, n=2_000_000):
     """A normal fit is a mean and a variance, so this times the grouping."""
-    codes = np.random.default_rng(0).integers(10_000, size=2_000_000)
+    codes = np.random.default_rng(0).integers(n_groups, size=n)
     labels = codes if kind == "integer" else np.char.add("series ", codes.astype(str))
     frame = pd.DataFrame({"id": labels, "x": heavy(len(codes))})
     polars_frame = pl.DataFrame({"id": labels, "x": frame["x"].to_numpy()})
@@ -178,10 +189,19 @@ CASES = [
     ),
     Case("fit_many, Regression, 1,000 × 200", regressions, quick=False),
     Case("table transform, 10,000 × 200", partial(boxcox_map, False), quick=False),
+    Case("table transform, 10,000 C-order columns of 200", boxcox_columns, quick=False),
     Case("table inverse, 10,000 × 200", partial(boxcox_map, True), quick=False),
     *(
         Case(
             f"fit_many, normal, shuffled {kind} groups", partial(shuffled_groups, kind), quick=False
+        )
+        for kind in ("integer", "text")
+    ),
+    *(
+        Case(
+            f"fit_many, normal, 50,000 {kind} groups of about 10",
+            partial(shuffled_groups, kind, 50_000, 500_000),
+            quick=False,
         )
         for kind in ("integer", "text")
     ),

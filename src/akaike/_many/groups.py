@@ -172,6 +172,8 @@ def _number_objects(items: list[Any]) -> Numbered:
 
 def _sorted(codes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The codes in the order of their labels."""
+    if labels.dtype.kind in "mM":
+        labels = labels.astype(np.int64)  # which sorts several times faster
     if labels.dtype.kind != "O":
         return codes[labels[codes].argsort()]
     try:

@@ -35,7 +35,8 @@ cdef double SECONDS_PER_REPORT = 0.05
 # The passes over one series keep a thread busy for about each this many values.
 cdef double VALUES_PER_THREAD = 5e5
 
-cdef Py_ssize_t CACHED_TILE = 1 << 15, LARGEST_TILE = 1 << 21  # in values
+cdef Py_ssize_t WIDEST_TILE = 32        # in series
+cdef Py_ssize_t LARGEST_TILE = 1 << 21  # in values
 cdef Py_ssize_t ROWS_AHEAD = 16
 
 cdef struct Task:
@@ -90,7 +91,7 @@ cdef class Layout:
     cdef Py_ssize_t tile_of(self, const Grid* grid, Py_ssize_t n) noexcept:
         if self.starts is not None or not abs(grid.step) < abs(grid.data.stride):
             return 1
-        return max(min(max(CACHED_TILE // n, 32), self.n_series, LARGEST_TILE // n), 1)
+        return max(min(WIDEST_TILE, self.n_series, LARGEST_TILE // n), 1)
 
     cdef void read_tile(self, const Grid* grid, Tile tile) noexcept nogil:
         cdef Data data = self.part(grid, tile.first)
@@ -133,7 +134,7 @@ cdef class Layout:
 cdef inline void fetch_row(const char* row, Py_ssize_t step, Py_ssize_t count) noexcept nogil:
     """The processor does not foresee short runs that lie far apart."""
     cdef Py_ssize_t k
-    for k in range(0, min(count, 128), 8):
+    for k in range(0, count, 8):
         prefetch(row + k * step)
     prefetch(row + (count - 1) * step)
 
