@@ -201,6 +201,9 @@ def cases(title, setup, keys, sizes, target=lambda key, n: 2.0, quick=()):
 
 HEADLINE = (100, 100_000)
 SIZES = (10, 100, 1_000, 100_000)
+#: SciPy takes from seconds to minutes over ten million values of the others.
+FEW_PASSES = ["normal", "exponential", "uniform", "laplace", "lognormal", "gamma", "pareto", "beta"]
+FEW_PASSES += ["gumbel", "logistic"]
 AWKWARD = {
     "offset 1e6": ("student_t", lambda n: 1e6 + draw("student_t", n)),
     "normal data": ("student_t", lambda n: draw("normal", n)),
@@ -222,12 +225,11 @@ CASES = [
         "fit, {}",
         fit,
         MODELS,
-        SIZES[1:],
+        SIZES,
         lambda name, n: FIT_TARGETS.get(name, 2) if n in HEADLINE else 2,
         HEADLINE,
     ),
-    *cases("fit, {}", fit, ["normal", "cauchy", "gamma", "gumbel", "logistic"], [10]),
-    *cases("fit, {}", fit, ["normal", "laplace", "lognormal", "gamma", "gumbel", "beta"], [10**7]),
+    *cases("fit, {}", fit, FEW_PASSES, [10**7]),
     *cases("loglik, cauchy, {}", held_loglik, HOLDERS, (10, 1_000, 100_000)),
     *cases(
         "fit, normal, {}",

@@ -1,0 +1,78 @@
+"""Rewrites the tables of docs/benchmarks.md from three sweeps: `python bench/report.py FOLDER`."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from case import show_ratio, show_time
+
+PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
+WIDE, NARROW, BASELINE = (
+    json.loads(Path(sys.argv[1], f"{level}.json").read_text())
+    for level in ("avx512", "avx2", "baseline")
+)
+COMPILED = ("NumPy", "Numba", "numba-stats")
+
+
+def cell(name, peers, sweeps=(WIDE, NARROW)):
+    """The ratio to the fastest of these peers in each sweep, in bold where it misses."""
+    shown = []
+    for sweep in sweeps:
+        times = sweep[name]["times"]
+        peer = min(times.keys() & set(peers), key=times.get)
+        ratio = show_ratio(times[peer] / times["akaike"])
+        shown.append(f"**{ratio}**" if peer in sweep[name]["missed"] else ratio)
+    return " / ".join(shown)
+
+
+def case_row(name, sweeps, all_peers):
+    missed = {peer: target for sweep in sweeps for peer, target in sweep[name]["missed"].items()}
+    times = sweeps[0][name]["times"]
+    ratios = [
+        f"{peer} {cell(name, [peer], sweeps)}"
+        + (f" (target {missed[peer]:.3g})" if peer in missed else "")
+        for peer in times
+        if peer in missed or (all_peers and peer != "akaike")
+    ]
+    return [name, show_time(times["akaike"]), "; ".join(ratios)]
+
+
+def family_cases(family):
+    return [f"{call}, {family}, n = {n}" for call in ("loglik", "fit") for n in ("100", "100,000")]
+
+
+def family_row(family):
+    cells = [cell(name, ["SciPy"]) for name in family_cases(family)]
+    return [f"`{family}`", *cells[:2], cell(family_cases(family)[1], COMPILED), *cells[2:]]
+
+
+def count_row(level, sweep):
+    misses = [result["missed"].values() for result in sweep.values() if result["missed"]]
+    floor = sum(min(targets) <= 2 for targets in misses)
+    return [level, str(len(sweep)), str(floor), str(len(misses) - floor)]
+
+
+families = [found[1] for name in WIDE if (found := re.fullmatch(r"loglik, (\w+), n = 100", name))]
+shown = {name for family in families for name in family_cases(family)}
+headline = [name for name, result in WIDE.items() if result["quick"] and name not in shown]
+others = [name for name in WIDE if name not in shown and name not in headline]
+both = WIDE, NARROW
+tables = iter(
+    [
+        map(count_row, ("AVX-512", "AVX2", "Baseline"), (*both, BASELINE)),
+        map(family_row, families),
+        [case_row(name, both, True) for name in headline],
+        [row for name in others if (row := case_row(name, both, False))[-1]],
+        [row for name in BASELINE if (row := case_row(name, [BASELINE], False))[-1]],
+    ]
+)
+
+
+def refill(found):
+    return found[1] + "".join(f"| {' | '.join(row)} |\n" for row in next(tables))
+
+
+# The tables of figures are those whose first column is "Level", "Family" or "Case".
+pattern = r"(?m)^(\| (?:Level|Family|Case) \|.*\n.*\n)(?:\|.*\n)*"
+PAGE.write_text(re.sub(pattern, refill, PAGE.read_text(encoding="utf-8")), encoding="utf-8")
