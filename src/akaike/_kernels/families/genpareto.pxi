@@ -12,7 +12,7 @@ cdef inline void genpareto_term(vec x, const double* c, bint careful, Term* t) n
     cdef vec slope, z = x * c[INV]
     t.guard = x
     if careful:
-        t.value = times_log(-1.0 - c[XI], unbend(z, gev_head(x, c), c, &slope, &t.sums[1]))
+        t.value = times_log(-1.0 - c[XI], unbend(z, vlog1p(z * c[XI]), c, &slope, &t.sums[1]))
     else:
         t.logs[0] = vfma(z, c[XI], 1.0)
         slope = 1.0 / t.logs[0]
