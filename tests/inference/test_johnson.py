@@ -113,3 +113,16 @@ def test_a_large_fixed_b_gives_the_lognormal(b):
     best = optimize.minimize_scalar(cost, bounds=(0.3 * b, 3 * b))
     assert (f.status, f.loglik) == ("boundary", pytest.approx(-best.fun, abs=1e-7))
     assert f.model.loglik(x) == pytest.approx(f.loglik, abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["censoring", "truncation"])
+def test_incomplete_data_reaches_the_normal_limit_of_the_profiles(kind):
+    x = akaike.JohnsonSU(0.5, 3, 1, 2).sample(60, 4)
+    if kind == "censoring":
+        x, options = np.minimum(x, 1.2), {"censoring": x > 1.2}
+    else:
+        x, options = x[x > -0.2], {"truncation": (-0.2, np.inf)}
+    f, normal = (akaike.fit(x, name, **options) for name in ("johnson_su", "normal"))
+    drop = f._estimator.limit_drops(f, "b")[1]
+    assert drop == pytest.approx(f.loglik - normal.loglik, abs=1e-7)
+    assert 2 * drop < CHI2 and f.conf_int(names="b")["b"][1] == math.inf

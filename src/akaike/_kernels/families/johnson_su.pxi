@@ -119,7 +119,7 @@ cdef inline void johnson_limits_term(vec x, const double* c, bint careful, Term*
 cdef void johnson_limits_loops(
     Mode mode, const Block* block, const double* c, double* out
 ) noexcept nogil:
-    run(johnson_limits_term, LOG, SCORE, block, c, out)
+    run(johnson_limits_term, LOG, mode, block, c, out)
 
 
 cdef void johnson_limits_score(const double* c, const double* sums, double* grad) noexcept nogil:
