@@ -80,3 +80,22 @@ def test_it_is_an_immutable_value():
 def test_refuses(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+@pytest.mark.parametrize("index", [0, 300, 700, 1099])
+@pytest.mark.parametrize("options", [{}, {"diff": 1}, {"season": 800}])
+def test_residuals_name_a_bad_value_wherever_it_is(bad, index, options):
+    y = np.arange(1100.0)
+    y[index] = bad
+    with pytest.raises(ValueError, match=rf"y\[{index}\] is (NaN|inf)"):
+        ARProcess([0.0, 0.5], **options).residuals(y)
+
+
+@pytest.mark.parametrize("n", [513, 514, 515, 1026, 1500])
+def test_residuals_are_a_convolution_across_blocks(n):
+    y = np.random.default_rng(n).normal(3, 1, n)
+    errors = ARProcess([0.5, -0.3], 3.0, 4.0).residuals(y, standardized=True)
+    np.testing.assert_allclose(
+        errors[2:], np.convolve(y - 3, [0.5, -0.25, 0.15], "valid"), 0, 1e-14
+    )

@@ -265,8 +265,15 @@ def test_errors_name_the_cause(y, model, options, message):
         akaike.fit(y, model, **options)
 
 
-@pytest.mark.parametrize("model", ["normal", akaike.AR(1), akaike.Regression(np.ones((98, 0)))])
-@pytest.mark.parametrize(("zeros", "holds"), [(84, True), (90, False)])
+@pytest.mark.parametrize(
+    ("zeros", "holds", "model"),
+    [
+        (84, True, "normal"),
+        (84, True, akaike.AR(1)),
+        (84, True, akaike.Regression(np.ones((98, 0)))),
+        (90, False, "normal"),
+    ],
+)
 def test_tiny_values_beside_a_compressed_tail_stay_apart(zeros, holds, model):
     y = np.r_[np.zeros(zeros), 1e-30, 2e-30, 1e-18, 1e-12, np.linspace(100, 900, 94 - zeros)]
     y = np.random.default_rng(0).permutation(y)

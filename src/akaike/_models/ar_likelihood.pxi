@@ -58,7 +58,7 @@ cdef bint open_model(Model* m, Py_ssize_t n, Py_ssize_t top, Py_ssize_t span) no
     cdef double** squares[5]
     memset(m, 0, sizeof(Model))
     span += PADDING
-    m.memory = <double*>calloc(16 * line + 5 * square + 2 * span, sizeof(double))
+    m.memory = <double*>calloc(16 * line + 5 * square + 2 * span + 2 * SLACK, sizeof(double))
     if m.memory == NULL:
         return False
     lines[:] = [
@@ -71,8 +71,8 @@ cdef bint open_model(Model* m, Py_ssize_t n, Py_ssize_t top, Py_ssize_t span) no
     m.ends = m.memory + 14 * line
     for i in range(5):
         squares[i][0] = m.ends + 2 * line + i * square
-    m.chunk = m.best_inv_hessian + square
-    m.errors = m.chunk + span
+    m.chunk = aligned(m.best_inv_hessian + square)
+    m.errors = aligned(m.chunk + span)
     m.n, m.top, m.held_mean, m.held_sigma2 = n, top, NAN, NAN
     m.ladder[0] = m.level[0] = m.weight[0] = 1.0
     return True

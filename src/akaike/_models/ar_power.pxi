@@ -163,7 +163,7 @@ cdef class PowerARFitter(Fitter):
     """λ within [lower, upper], which fix it if they are equal, together with `inner`.
 
     The row is that of `inner`, with λ put in at FIRST_VALUE, and at the end the transform's centre
-    and what `place_transform` returns.
+    and whether it stays in range.
     """
 
     cdef readonly ARFitter inner
@@ -219,7 +219,7 @@ cdef class PowerARFitter(Fitter):
             if code != OK and code != NOT_REACHED:
                 return code
         cdef Py_ssize_t order = m.order
-        center[1] = place_transform(&likelihood, lmbda[0], self.lower, self.upper, center)
+        center[1] = choose_center(&likelihood, lmbda[0], center)
         if not settle(joint, lmbda[0], center[0], &z_summary, &jacobian):
             return VARIANCE_OUT_OF_RANGE if code == OK else code
         if not is_free:

@@ -35,11 +35,11 @@ class PowerARFitter(Fitter):
 def theta_of(coef: Sequence[float]) -> list[float] | None: ...
 def prediction_errors(
     theta: Sequence[float],
-    y: Sample,
+    values: np.ndarray,
     diff: int,
-    season: int,
+    season: int | None,
     mean: float,
-    sigma: float,
-    standardized: bool,
-) -> tuple[np.ndarray, list[float]]: ...
+    sigma2: float,
+    logs: list[float] | None,
+) -> tuple[np.ndarray, bool]: ...
 def color(theta: Sequence[float], noise: np.ndarray, mean: float, sigma: float) -> None: ...

@@ -11,12 +11,12 @@ from libcpp.vector cimport vector
 
 from akaike._kernels.lags cimport PADDING, Lags, inverse_unit
 from akaike._kernels.power_plan cimport Plan
-from akaike._kernels.stream cimport BLOCK, Data, contiguous, read, table_of
+from akaike._kernels.stream cimport BLOCK, SLACK, Data, aligned, contiguous, read, table_of, view
 from akaike._models.fitter cimport (
     BOUNDARY, CONSTANT, FIRST_OWN_CAUSE, FIRST_VALUE, LOGLIK, N_OBS, N_PARAMS, NEEDS_VALUES,
     NOT_REACHED, OK, OUT_OF_MEMORY, Fitter,
 )
-from akaike._models.power_fit cimport NOT_POSITIVE, place_transform
+from akaike._models.power_fit cimport NOT_POSITIVE, choose_center
 from akaike._models.power_likelihood cimport (
     Likelihood, Spread, find_lambda, log_spread, open_likelihood, typical_value,
 )
@@ -288,6 +288,10 @@ def theta_of(vector[double] coef):
     return theta
 
 
+cdef enum:
+    STRETCH = 32 * PADDING  # the values filtered at a time, which stay in the first cache
+
+
 cdef int open_filters(Model* m, vector[double]& theta, Py_ssize_t span) except -1:
     if not open_model(m, 0, theta.size(), span):
         raise MemoryError
@@ -296,37 +300,50 @@ cdef int open_filters(Model* m, vector[double]& theta, Py_ssize_t span) except -
 
 
 def prediction_errors(
-    vector[double] theta, Sample y, Py_ssize_t diff, Py_ssize_t season, double mean, double sigma,
-    bint standardized,
+    vector[double] theta, cnp.ndarray values, Py_ssize_t diff, season, double mean, double sigma2,
+    list logs,
 ):
-    """The one-step errors of the differences; and for the first p, the log of their sd over σ."""
+    """The one-step errors of the differences, and whether the values are known to be finite.
+
+    Given `logs`, they are standardised, and it receives the log of sd over σ for the first p.
+    """
     cdef Model m
-    cdef Py_ssize_t t, rows, first = 0, n = y.data.n - diff - season
+    cdef Py_ssize_t t, rows, first = 0, lag = season or 0
+    cdef Data y = view(values)
+    cdef cnp.npy_intp n = y.n - diff - lag
+    if n < 1:
+        raise ValueError(
+            f"y is too short: it has {y.n} values, and differencing takes {diff + lag}"
+        )
     cdef Py_ssize_t p = min(<Py_ssize_t>theta.size(), n)
-    cdef cnp.npy_intp length = n
-    cdef cnp.ndarray result = cnp.PyArray_EMPTY(1, &length, cnp.NPY_DOUBLE, 0)
+    cdef cnp.ndarray result = cnp.PyArray_EMPTY(1, &n, cnp.NPY_DOUBLE, 0)
     cdef double* out = <double*>cnp.PyArray_DATA(result)
-    cdef double scale = inverse_unit(sigma)
-    cdef double factor = 1.0 / (scale * sigma if standardized else scale)
-    cdef Series series = Series(&y.data, diff, season, n, scale, mean * scale)
-    cdef vector[double] logs = vector[double](p)
-    open_filters(&m, theta, min(n, BLOCK + p) + diff)
+    cdef double sigma = sqrt(sigma2), scale = inverse_unit(sigma), total = 0.0
+    cdef double factor = 1.0 / (scale if logs is None else scale * sigma)
+    cdef Series series = Series(&y, diff, lag, n, scale, mean * scale)
+    open_filters(&m, theta, min(n, STRETCH + p) + diff)
+    set_filters(&m, theta.data())
+    read_series(&series, 0, p, m.chunk, m.errors)
+    for t in range(p):
+        out[t] = dot(rung(&m, t), m.chunk, t + 1) * factor
+        total += out[t]
+        if logs is not None:
+            out[t] *= sqrt(m.weight[t])
+            logs.append(-0.5 * log(m.weight[t]))
+    for t in range(p + 1):
+        m.spare[t] = rung(&m, p)[t] * factor
     with nogil:
-        set_filters(&m, theta.data())
-        read_series(&series, 0, p, m.chunk, m.errors)
-        for t in range(p):
-            logs[t] = -0.5 * log(m.weight[t])
-            out[t] = dot(rung(&m, t), m.chunk, t + 1) * factor
-            if standardized:
-                out[t] *= sqrt(m.weight[t])
         while first < n - p:
-            rows = min(<Py_ssize_t>BLOCK, n - p - first)
+            rows = min(<Py_ssize_t>STRETCH, n - p - first)
             read_series(&series, first, rows + p, m.chunk, m.errors)
-            LAGS.combine(m.chunk, 1, rows, p + 1, rung(&m, p), m.errors)
-            LAGS.center(m.errors, rows, factor, 0.0, 0.0, out + p + first)
+            if rows == STRETCH:
+                total += LAGS.combine(m.chunk, 1, rows, p + 1, m.spare, out + p + first)
+            else:  # The result has no padding.
+                total += LAGS.combine(m.chunk, 1, rows, p + 1, m.spare, m.errors)
+                memcpy(out + p + first, m.errors, rows * sizeof(double))
             first += rows
         free(m.memory)
-    return result, logs
+    return result, n >= lag and isfinite(total)
 
 
 def color(vector[double] theta, cnp.ndarray noise, double mean, double sigma):

@@ -144,11 +144,12 @@ cdef inline void set_variance(Powers* powers, double square, double d_square) no
 
 
 cdef void sum_series(const Tail* tail, double power, Powers* powers) noexcept nogil:
-    cdef double theta = power * tail.unit, size = fabs(theta), ratio = 2 * size / (tail.terms + 1)
-    cdef double mean = 0, d_mean = 0, square = 0, d_square = 0, bulk = 0
-    cdef double last = tail.second[tail.terms - 2]
-    cdef int k
-    for k in range(tail.terms - 1, -1, -1):
+    cdef double theta = power * tail.unit, size = fabs(theta), bulk = 0
+    # A small θ needs few terms. Their number is even, so that the last moment bounds the rest.
+    cdef int k, terms = 14 + 2 * <int>(6 * size) if 14 + 12 * size < tail.terms else tail.terms
+    cdef double mean = 0, d_mean = 0, square = 0, d_square = 0, last = tail.second[terms - 2]
+    cdef double ratio = 2 * size / (terms + 1)
+    for k in range(terms - 1, -1, -1):
         d_mean, d_square = d_mean * theta + mean, d_square * theta + square
         mean, square = mean * theta + tail.first[k], square * theta + tail.second[k]
         bulk = bulk * size + fabs(tail.second[k])

@@ -73,7 +73,8 @@ cdef int find_lambda(
                 lmbda = asymptote(tail, lmbda)
                 inv_hessian = (power_of(tail, lmbda) * search.unit) ** 2
         elif found:
-            measure(likelihood, lmbda, BY_SERIES, spread)
+            if spread.lmbda != lmbda:
+                measure(likelihood, lmbda, BY_SERIES, spread)
             found = is_exact(spread)
     if not found:
         search.route = BY_PASS

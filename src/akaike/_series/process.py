@@ -122,7 +122,7 @@ class ARProcess:
         >>> akaike.ARProcess([0.5]).residuals([2.0, 2.0, 0.0]).round(12).tolist()
         [2.0, 1.0, -1.0]
         """
-        return self._errors(y, standardized)[0]
+        return self._errors(y, [] if standardized else None)
 
     def loglik(self, y: Any) -> float:
         """The exact log-likelihood of the values that differencing leaves of y.
@@ -133,7 +133,8 @@ class ARProcess:
         >>> round(akaike.ARProcess([0.5]).loglik([2.0, 2.0, 0.0]), 4)
         -5.4007
         """
-        errors, logs = self._errors(y, True)
+        logs: list[float] = []
+        errors = self._errors(y, logs)
         return len(errors) * self._peak() - sum(logs) - 0.5 * float(errors.dot(errors))
 
     def simulate(self, size: int, rng: Any = None, *, start: Any = None) -> np.ndarray:
@@ -174,15 +175,16 @@ class ARProcess:
             y = np.pad(y, (0, -size % season)).reshape(-1, season).cumsum(axis=0).ravel()[:size]
         return y
 
-    def _errors(self, y: Any, standardized: bool) -> tuple[np.ndarray, list[float]]:
-        sample, diff, season = read_series(y, "y"), self.diff, self.season or 0
-        if len(sample) <= diff + season:
-            raise ValueError(
-                f"y is too short: it has {len(sample)} values, "
-                f"and differencing takes {diff + season}"
-            )
-        sigma = math.sqrt(self.sigma2)
-        return prediction_errors(self._theta, sample, diff, season, self.mean, sigma, standardized)
+    def _errors(self, y: Any, logs: list[float] | None) -> np.ndarray:
+        # A bad value shows in the errors, so a plain array is checked only then.
+        is_plain = type(y) is np.ndarray and y.ndim == 1
+        values = as_array(y, "y") if is_plain else read_series(y, "y").values
+        errors, is_finite = prediction_errors(
+            self._theta, values, self.diff, self.season, self.mean, self.sigma2, logs
+        )
+        if not is_finite:
+            read_series(values, "y")
+        return errors
 
     def _peak(self) -> float:
         """The log-density of an error of zero."""
@@ -190,7 +192,8 @@ class ARProcess:
 
     def _terms(self, y: Any) -> np.ndarray:
         """The log-density of each value, given those before it."""
-        errors, logs = self._errors(y, True)
+        logs: list[float] = []
+        errors = self._errors(y, logs)
         terms = self._peak() - 0.5 * errors * errors
         terms[: len(logs)] -= logs
         return terms
