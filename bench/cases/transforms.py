@@ -84,6 +84,11 @@ def boxcox_forward(n, dtype=float):
     }
 
 
+def logarithm(n):
+    y, t = draw("gamma", n), akaike.BoxCox(0)
+    return {"akaike": lambda: t(y), "numpy": lambda: np.log(y)}
+
+
 def boxcox_inverse(n):
     t = akaike.BoxCox(LMBDA)
     z = t(draw("gamma", n))
@@ -202,6 +207,7 @@ CASES += [
     for data in kinds
 ]
 CASES += [
+    Case("BoxCox(0) forward, n=100000", partial(logarithm, 100_000), quick=False),
     Case("BoxCox forward, float32, n=100000", partial(boxcox_forward, 100_000, "f4"), quick=False),
     Case(
         "PowerTransformer, float32", partial(transformer, 20_000, 20, "C", None, "f4"), quick=False

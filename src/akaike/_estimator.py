@@ -132,11 +132,15 @@ class Estimator:
         placed = {"loc", "low", "mean", "intercept"}.intersection(self.param_names)
         return bool(placed) and fixed.keys() <= {"df", "shape", "a", "b"}
 
+    def basis(self, sample: Sample) -> np.ndarray | None:
+        """`Design.basis`, for a model fitted by least squares. Asked for only where `is_affine`."""
+        return None
+
     def joint_fitter(self, kind: int, lower: float, upper: float, fixed: Params) -> Fitter | None:
         """The compiled fit of λ in [lower, upper] together with this model, if there is one.
 
         It is asked for only where `is_affine(fixed)`; equal bounds fix λ. Its row is this model's
-        own with λ put in at FIRST_VALUE, and the two results of `place_transform` at the end.
+        own with λ put in at FIRST_VALUE, and the two results of `choose_center` at the end.
         LOGLIK includes the Jacobian of the last N_OBS values, and N_PARAMS a free λ. It must
         return NOT_POSITIVE for data outside the domain of Box-Cox.
         """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -190,6 +190,14 @@ class Regression(Estimator):
                 f"{column}] is {'NaN' if np.isnan(value) else value}; to leave a row out, "
                 'make its response NaN and pass nan_policy="omit"'
             ) from None
+
+    # Under a power transform
+
+    def is_affine(self, fixed: Params) -> bool:
+        return self.intercept and not fixed
+
+    def basis(self, sample: Sample) -> np.ndarray:
+        return self._design(sample, {}).basis()
 
     # The likelihood around a fit
 

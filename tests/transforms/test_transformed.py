@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import integrate, optimize, special, stats
 
@@ -65,6 +66,66 @@ def test_regression(intercept):
     assert_same(f, best_of(loglik, Y))
     assert f.n_params == 4 + intercept
     assert f.inner.params == {k: v for k, v in f.params.items() if k != "lmbda"}
+
+
+def least_squares_loglik(columns):
+    n = len(columns)
+    design = np.c_[np.ones(n), columns]
+
+    def loglik(z):
+        errors = z - design @ np.linalg.lstsq(design, z, rcond=None)[0]
+        return -n / 2 * (np.log(2 * np.pi * (errors @ errors) / n) + 1)
+
+    return loglik
+
+
+@pytest.mark.parametrize("n", [9, 513, 12_001])
+@pytest.mark.parametrize("bounds", [(-2, 2), (0.7, 2)])
+def test_a_weighted_regression_is_that_of_repeated_rows(n, bounds):
+    rng = np.random.default_rng(n)
+    x, weights = rng.uniform(1, 5, (n, 2)), rng.integers(0, 4, n) + (n < 10)
+    y = (4 + x @ [1.0, 0.5] + rng.normal(0, 0.2, n)) ** 2.5
+    model = Transformed("boxcox", akaike.Regression(x * [1e-6, 1] + [0, 1e4]))
+    f = akaike.fit(y, model, weights=weights, bounds=bounds)
+    loglik = least_squares_loglik(x.repeat(weights, axis=0))
+    lmbda, peak = best_of(loglik, y.repeat(weights), bounds)
+    assert f.params["lmbda"] == pytest.approx(lmbda, abs=2e-6)
+    assert f.loglik == pytest.approx(peak, abs=1e-6 * n)
+    assert (f.status == "boundary") == (lmbda < 0.7001 and bounds[0] == 0.7)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_close_regression_reaches_its_highest_maximum(seed):
+    rng = np.random.default_rng(seed)
+    columns = np.vander(rng.uniform(-1, 1, 200), 6)[:, :-1]
+    y = np.exp(columns @ rng.normal(size=5) + rng.normal(0, 1e-5, 200))
+    f = akaike.fit(y, Transformed("boxcox", akaike.Regression(columns)))
+    at_zero = least_squares_loglik(columns)(np.log(y)) - np.log(y).sum()
+    assert at_zero - 1e-6 < f.loglik < at_zero + 10
+
+
+def test_a_regression_that_some_power_fits_exactly_is_refused():
+    with pytest.raises(akaike.FitError, match=r"at lmbda = 0\.4 the response is fitted exactly"):
+        akaike.fit((4 + X @ [1.0, 0.5]) ** 2.5, Transformed("boxcox", akaike.Regression(X)))
+
+
+@pytest.mark.parametrize(("intercept", "fixed"), [(False, None), (True, 2.0)])
+def test_the_names_of_regressors_do_not_matter(intercept, fixed):
+    def fit(*names):
+        model = akaike.Regression(pd.DataFrame(X, columns=names), intercept)
+        return akaike.fit(Y, Transformed("boxcox", model), fixed=fixed and {names[0]: fixed})
+
+    f = fit("a", "low")
+    assert f.center is None and f.loglik == fit("u", "v").loglik
+
+
+@pytest.mark.parametrize("model", [akaike.AR(1), akaike.Regression(np.arange(300.0))])
+def test_predictions_go_back_through_the_fitted_power(model):
+    y = np.r_[1e-12, np.random.default_rng(0).exponential(0.01, 298), 50.0]
+    f = akaike.fit(y, Transformed("yeojohnson", model))
+    assert not akaike.fit(y, "yeojohnson").holds
+    assert f.transform == f.model.transform
+    np.testing.assert_allclose(f.transform.inverse(f.transform(y)), y, rtol=1e-10, atol=1e-13)
 
 
 def test_the_covariance_is_the_inverse_information():

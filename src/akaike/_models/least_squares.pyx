@@ -26,7 +26,8 @@ cdef double WELL_CONDITIONED = 300.0
 
 
 cdef enum:
-    ROWS = 256  # at a time, so that a block of columns stays in cache
+    ROWS = 256      # at a time, so that a block of columns stays in cache
+    PANEL = 1920    # for a matrix product
 
 cpdef enum:
     EXACT = FIRST_OWN_CAUSE     # the residuals are only rounding
@@ -214,23 +215,25 @@ cdef class Design:
             for i in range(count):
                 z[i] *= (<const double*>cnp.PyArray_DATA(self.roots))[first + i]
 
+    cdef cnp.ndarray rotated(self, Py_ssize_t first, Py_ssize_t count):
+        """The transpose of some rows of Z T, for the T found so far."""
+        cdef cnp.npy_intp[2] shape = [self.p, count]
+        cdef cnp.ndarray block = cnp.PyArray_EMPTY(2, shape, cnp.NPY_DOUBLE, 0)
+        cdef double* z = cells(block)
+        cdef Py_ssize_t i = 0
+        with nogil:
+            while i < count:
+                self.fill(first + i, min(count - i, ROWS), z + i, count)
+                i += ROWS
+        return block if self.inverse is None else cnp.PyArray_MatrixProduct(self.inverse.T, block)
+
     cdef cnp.ndarray gram(self):
-        """(Z T)ᵀ (Z T) for the T found so far."""
-        cdef Py_ssize_t i, first = 0, count = min(self.n, 1920)
-        cdef cnp.ndarray block = zeros(self.p, count), total = None
-        cdef double* z
+        """(Z T)ᵀ (Z T)."""
+        cdef Py_ssize_t count, first = 0
+        cdef cnp.ndarray total = None
         while first < self.n:
-            if first + count > self.n:
-                count = self.n - first
-                block = zeros(self.p, count)
-            z = cells(block)
-            with nogil:
-                i = 0
-                while i < count:
-                    self.fill(first + i, min(count - i, ROWS), z + i, count)
-                    i += ROWS
-            q = block if self.inverse is None else cnp.PyArray_MatrixProduct(self.inverse.T, block)
-            part = row_products(q)
+            count = min(self.n - first, PANEL)
+            part = row_products(self.rotated(first, count))
             total = part if total is None else total + part
             first += count
         return total
@@ -278,6 +281,24 @@ cdef class Design:
             return Collinear(j, [])
         shares = np.abs(self.inverse[:, j]) * norms
         return Collinear(j, np.flatnonzero(shares[:j] > 1e-4 * shares[j]).tolist())
+
+    def basis(self):
+        """Orthonormal rows that span a centred design: √w, and Z T. Each ends in PADDING zeros."""
+        cdef Py_ssize_t i, count, first = 0, stride = self.n + PADDING
+        cdef cnp.ndarray block, rows = zeros(self.p + 1, stride)
+        cdef double* out = cells(rows)
+        for i in range(self.n):
+            out[i] = 1.0 / sqrt(self.total)
+        self.weigh(0, self.n, out)
+        while first < self.n:
+            count = min(self.n - first, PANEL)
+            block = self.rotated(first, count)
+            for i in range(self.p):
+                memcpy(
+                    out + (i + 1) * stride + first, cells(block) + i * count, count * sizeof(double)
+                )
+            first += count
+        return rows
 
 
 @cython.final

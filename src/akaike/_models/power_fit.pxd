@@ -16,9 +16,3 @@ cpdef enum:
 # Writes the centre at which the transform keeps the ends of the data apart, near the typical value
 # if it can be. If there is none, returns false and writes one that does not overflow.
 cdef bint choose_center(const Likelihood* likelihood, double lmbda, double* center) noexcept nogil
-
-# Writes the centre of a fit. Returns 1 if the transform about it keeps all the values. If not,
-# returns the factor that takes λ to the nearest that does, or 0 if that is outside [lower, upper].
-cdef double place_transform(
-    const Likelihood* likelihood, double lmbda, double lower, double upper, double* center
-) noexcept nogil

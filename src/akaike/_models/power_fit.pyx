@@ -2,9 +2,12 @@
 from libc cimport math
 from libc.math cimport INFINITY, NAN
 from libc.stdlib cimport free
+from libc.string cimport memset
+from libcpp.vector cimport vector
 
+from akaike._kernels.lags cimport PADDING, Lags
 from akaike._kernels.power_plan cimport MAX_RUNGS, Plan, Table, after_step, log_gap, log_step
-from akaike._kernels.stream cimport Data, reduce, table_of
+from akaike._kernels.stream cimport SLACK, Data, aligned, read, reduce, table_of
 from akaike._models.fitter cimport (
     BOUNDARY, CONSTANT, LOGLIK, N_OBS, N_PARAMS, NOT_REACHED, OK, Fitter,
 )
@@ -13,8 +16,8 @@ from akaike._models.power_likelihood cimport (
     moments_about, open_likelihood, pool_zeros, power_of, typical_value,
 )
 from akaike._models.sample cimport Sample, Summary
-from akaike._models.transform cimport BOX_COX, forward_one, prepare
-from akaike._optimizer.bfgs cimport Outcome, Problem, climb, new_problem
+from akaike._models.transform cimport BOX_COX, forward_one, log_jacobian, prepare, standardize
+from akaike._optimizer.bfgs cimport CONVERGED, Outcome, Problem, climb, new_problem
 
 import numpy as np
 
@@ -67,6 +70,10 @@ cdef bint blurs_tiny_values(const Likelihood* likelihood, double center) noexcep
 cdef double place_transform(
     const Likelihood* likelihood, double lmbda, double lower, double upper, double* center
 ) noexcept nogil:
+    """Writes the centre, and returns the factor from λ to the nearest that keeps all the values.
+
+    If that one is outside [lower, upper], returns what `choose_center` does.
+    """
     cdef bint in_range = choose_center(likelihood, lmbda, center)
     if in_range and not blurs_tiny_values(likelihood, center[0]):
         return 1.0
@@ -154,6 +161,9 @@ cdef double held_loglik(const double* x, double* grad, void* context) noexcept n
     return spread.loglik + math.log(sd / held.scale) + 0.5 * (1 - (sd / held.scale) ** 2)
 
 
+include "power_regression.pxi"
+
+
 cdef class LogView:
     """What the logs of a sample tell about its transforms, for λ from `least` to `most`.
 
@@ -196,6 +206,20 @@ cdef class LogView:
             code = find_lambda(&self.likelihood, lower, upper, &spread)
         self.sample.raise_pending()
         return spread.lmbda if code <= BOUNDARY else NAN
+
+    def best_given(self, const double[:, ::1] basis, double start, double lower, double upper):
+        """The best λ under a regression with `Design.basis`, and the residuals' mean square.
+
+        That is of order 1 where nothing is explained, and inf if no maximum was reached.
+        """
+        cdef double squares
+        cdef vector[double] room = vector[double](5 * basis.shape[0])
+        with nogil:
+            squares = regression_lambda(
+                &self.likelihood, &self.sample.data, &basis[0, 0], basis.shape[0], room.data(),
+                &start, lower, upper,
+            )
+        return start, squares
 
     def at(self, double lmbda, double center):
         """The normal model's ℓ, loc and scale, for the transform about `center`."""

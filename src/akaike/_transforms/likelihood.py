@@ -90,7 +90,8 @@ class Centered(Estimator):
         spec = self.spec
         if self.center is None or not spec.has_sums(sample, fixed):
             return spec.search(sample, fixed, self)
-        return spec.run(PowerFitter(spec.code, *spec.range_of(fixed), self.center), sample, fixed)
+        fitter = PowerFitter(spec.code, *spec.range_of(fixed), self.center)
+        return spec.estimate(sample, fixed, fitter)
 
     def refit(self, sample: Sample, fixed: Params, start: Params) -> Fit:
         return self.spec.search(sample, fixed, self, start["lmbda"])

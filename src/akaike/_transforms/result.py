@@ -7,14 +7,17 @@ from functools import cached_property
 from typing import Any
 
 from akaike._errors import FitError
+from akaike._estimator import Estimator, Params
+from akaike._models.sample import Sample
 from akaike._result import Fit
+from akaike._transforms.likelihood import Centered
 from akaike._transforms.maps import KINDS, PowerTransform
 
 
 class TransformedFit(Fit):
     """The `Fit` of a `Transformed`. `loglik` and `aic` are on the scale of the original data.
 
-    ``params["lmbda"]`` is the power. The other parameters describe ``transform(y)``.
+    ``params["lmbda"]`` is the power. The other parameters describe ``model.transform(y)``.
 
     Examples
     --------
@@ -37,6 +40,27 @@ class TransformedFit(Fit):
     #: For an AR model about a centre, the corrected AIC of each order at its own best λ.
     aic_by_order: Any = None
 
+    def __init__(
+        self,
+        form: tuple[Any, Estimator, float | None, int],
+        kept: float,
+        sample: Sample,
+        params: dict[str, float],
+        fixed: Params,
+        loglik: float,
+        n_obs: float,
+        status: str,
+    ) -> None:
+        # `Fit.__init__` wants the estimator, which a small fit has no time to build from `form`.
+        spec, _, self.center, _ = self._form = form
+        self.name, self.kind, self._kept = spec.name, spec.kind, kept
+        self._sample, self._fixed, self._n_obs = sample, fixed, n_obs
+        self.params, self.loglik, self.status = params, loglik, status
+
+    @cached_property
+    def _estimator(self) -> Centered:  # type: ignore[override]
+        return Centered(*self._form)
+
     @cached_property
     def holds(self) -> bool:
         """Whether float64 can keep the data's values at the fitted λ."""
@@ -46,8 +70,8 @@ class TransformedFit(Fit):
     def transform(self) -> PowerTransform:
         """The fitted transform. It keeps the data's values apart, and inverts them to 1e-10.
 
-        If `holds` is false, it has a milder λ in order to do so. The one that the parameters
-        describe is always ``model.transform``.
+        It is ``model.transform``, unless `holds` is false and the model is a distribution: then it
+        has a milder λ in order to do so.
         """
         kind, lmbda, center = KINDS[self.kind], self.params["lmbda"], self.center
         if self.holds:
@@ -65,9 +89,9 @@ class TransformedFit(Fit):
 
     @cached_property
     def inner(self) -> Fit:
-        """The inner model's fit to ``transform(y)``, on that scale and with λ taken as known."""
+        """The inner model's fit to ``model.transform(y)``, on that scale and with λ known."""
         sample = self._data("the inner fit")
-        return self._estimator.inner_fit(sample, self.params["lmbda"], self._fixed)  # type: ignore[attr-defined]
+        return self._estimator.inner_fit(sample, self.params["lmbda"], self._fixed)
 
     def _notes(self) -> list[str]:
         form = "the textbook form" if self.center is None else f"center = {self.center:.8g}"

@@ -12,6 +12,7 @@ import numpy as np
 from akaike._arguments import read_finite, read_interval
 from akaike._errors import FitError
 from akaike._estimator import STATUS, Estimator, Params
+from akaike._families.estimator import FamilyEstimator
 from akaike._families.names import FAMILY_NAMES, look_up
 from akaike._models.fitter import (
     BOUNDARY,
@@ -128,13 +129,11 @@ class Transformed(Estimator):
             return PowerFitter(self.code, lower, upper)
         return self.inner.joint_fitter(self.code, lower, upper, held)
 
-    def estimate(self, sample: Sample, fixed: Params) -> Fit:
-        fitter = self._new_fitter(fixed) if fixed else self._unheld
+    def estimate(self, sample: Sample, fixed: Params, fitter: Fitter | None = None) -> Fit:
+        if fitter is None:
+            fitter = self._new_fitter(fixed) if fixed else self._unheld
         if fitter is None or sample.censoring is not None or sample.truncation is not None:
             return self.search(sample, fixed)
-        return self.run(fitter, sample, fixed)
-
-    def run(self, fitter: Fitter, sample: Sample, fixed: Params) -> Fit:
         code, row = fitter.run(sample)
         if code > BOUNDARY:
             raise self.error(code, row, sample)
@@ -144,14 +143,13 @@ class Transformed(Estimator):
         if self._is_normal:
             loglik, _, n_obs, lmbda, loc, scale, center, kept = row
             params = {"lmbda": lmbda, "loc": loc, "scale": scale}
-            centered = Centered(self, self.inner, center, 0)
-        else:
-            inner = self.inner.unpack(code, _inner_row(row), sample, without_lmbda(fixed))
-            loglik, n_obs, center, kept = row[LOGLIK], row[N_OBS], row[-2], row[-1]
-            params = {"lmbda": row[LMBDA], **inner.params}
-            centered = Centered(self, inner._estimator, center, round(sample.n_obs - n_obs))
-        fit = TransformedFit(centered, sample, params, fixed, loglik, n_obs, STATUS[code])
-        fit.kind, fit.center, fit._kept = self.kind, center, kept
+            form = self, self.inner, center, 0
+            return TransformedFit(form, kept, sample, params, fixed, loglik, n_obs, STATUS[code])
+        inner = self.inner.unpack(code, _inner_row(row), sample, without_lmbda(fixed))
+        loglik, n_obs, center, kept = row[LOGLIK], row[N_OBS], row[-2], row[-1]
+        params = {"lmbda": row[LMBDA], **inner.params}
+        form = self, inner._estimator, center, round(sample.n_obs - n_obs)
+        fit = TransformedFit(form, kept, sample, params, fixed, loglik, n_obs, STATUS[code])
         if not self.independent:
             fit.name = f"{self.kind}({inner.name})"
             fit.aic_by_order = inner.aic_by_order  # type: ignore[attr-defined]
@@ -199,8 +197,10 @@ class Transformed(Estimator):
         is_affine = inner.is_affine(held)
 
         def fit_at(lmbda: float, is_final: bool = False) -> TransformedFit:
-            # Where the centre does not change ℓ, the search takes the one that is safest.
-            reach = self.range_of(fixed) if is_final else (lmbda, lmbda)
+            # Where the centre does not change ℓ, the search takes the one that is safest. Only a
+            # distribution may get a milder transform: predictions must go back through their own.
+            may_move = is_final and isinstance(inner, FamilyEstimator)
+            reach = self.range_of(fixed) if may_move else (lmbda, lmbda)
             center, kept = view.center(lmbda, *reach) if is_affine else (None, 1.0)
             if about is not None and (is_final or not is_affine):
                 center = about.center
@@ -211,8 +211,9 @@ class Transformed(Estimator):
                 raise type(error)(f"with z = {transform!r}({sample.name}): {error}") from None
             n_dropped = round(sample.n_obs - z_fit._n_obs)
             at_bound = "lmbda" not in fixed and lmbda in self.bounds
-            fit = TransformedFit(
-                Centered(self, z_fit._estimator, center, n_dropped),
+            return TransformedFit(
+                (self, z_fit._estimator, center, n_dropped),
+                kept if is_affine or not is_final else float(_inverts(transform, sample)),
                 sample,
                 {"lmbda": lmbda, **z_fit.params},
                 fixed,
@@ -220,14 +221,22 @@ class Transformed(Estimator):
                 z_fit._n_obs,
                 "boundary" if at_bound else z_fit.status,
             )
-            fit.kind, fit.center = self.kind, center
-            fit._kept = kept if is_affine or not is_final else float(_inverts(transform, sample))
-            return fit
 
         if "lmbda" in fixed:
             return fit_at(fixed["lmbda"], True)
         guesses = [start, view.best(*self.bounds), 1.0, 0.0]
-        starts = [float(np.clip(g, *self.bounds)) for g in guesses if g is not None and g == g]
+        low, high = self.bounds
+        starts = [min(max(g, low), high) for g in guesses if g is not None and g == g]
+        if is_affine and (basis := inner.basis(sample)) is not None:
+            lmbda, squares = view.best_given(basis, starts[0], low, high)
+            del basis
+            if squares < 1e-22:
+                raise FitError(
+                    f"cannot fit {self.name}: at lmbda = {lmbda:.6g} the response is fitted "
+                    "exactly by X, so the likelihood grows without bound as the scale shrinks"
+                )
+            if squares < math.inf:
+                return fit_at(lmbda, True)
         unit = rough_lmbda_stderr(view, sample)
         return fit_at(self._climb(lambda lmbda: -0.5 * fit_at(lmbda).aic, starts, unit), True)
 
