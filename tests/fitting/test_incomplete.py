@@ -211,3 +211,23 @@ def test_a_truncated_pareto_whose_shape_falls_to_zero(n, seed):
     x = np.random.default_rng(seed).uniform(1, 9, n)
     with pytest.raises(ak.FitError, match="no maximum"):
         ak.fit(x, "pareto", truncation=(1, 9))
+
+
+def test_a_uniform_whose_end_stops_at_a_censored_value():
+    x = np.r_[np.linspace(1, 2, 12), np.repeat([0.9, 1.2, 1.9], [41, 30, 15])]
+    censoring = np.repeat([0, 1, -1, 1], [12, 41, 30, 15])
+    fit = ak.fit(x, "uniform", censoring=censoring)
+    grid = [(low, high) for low in np.linspace(0.5, 1, 51) for high in np.linspace(2, 3, 51)]
+    best = max(scipy_loglik(ak.Uniform(*ends), x, censoring, None) for ends in grid)
+    assert best <= fit.loglik < best + 0.01
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_censored_laplace_is_level_or_kinked_at_its_location(seed):
+    rng = np.random.default_rng(seed)
+    life, limit = rng.laplace(size=5000), rng.laplace(size=5000)
+    x, censoring = np.minimum(life, limit), (life > limit).astype(int)
+    fit = ak.fit(x, "laplace", censoring=censoring)
+    loc, scale = fit.params.values()
+    for step in (-1e-5, 1e-5):
+        assert scipy_loglik(ak.Laplace(loc + step, scale), x, censoring, None) < fit.loglik + 1e-8

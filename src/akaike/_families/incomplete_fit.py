@@ -124,21 +124,53 @@ class _Search:
 
     def _search(self, fixed: Params) -> tuple[int, Row]:
         code, row = self._climb_condensed(fixed)
-        if self.likelihood.name == "laplace" and "loc" not in fixed and code in (OK, NOT_REACHED):
-            kink = self._best_kink(fixed, row[FIRST_VALUE])
-            reached = self._loglik(self.params(row))
+        for name, kinks in self._kinks(code, fixed):
+            found = self.params(row)
+            kink = self._best_kink(fixed, name, kinks, found[name])
             # Where BFGS got higher, it has found a smooth maximum or is running off.
-            if kink[0] <= BOUNDARY and kink[1][LOGLIK] > reached - 1e-9 * self.sample.n_obs:
-                return kink
+            level = self._loglik(found) - 1e-9 * self.sample.n_obs
+            if kink[0] <= BOUNDARY and kink[1][LOGLIK] > level:
+                return self._beside(fixed, name, kinks, kink)
         return code, row
 
-    def _best_kink(self, fixed: Params, near: float) -> tuple[int, Row]:
-        """Laplace's maximum is usually a kink at an exact value, beside which BFGS stalls."""
-        kinks = np.unique(self.parts.exact.values).astype(np.float64)
+    def _kinks(self, code: int, fixed: Params) -> Iterator[tuple[str, np.ndarray]]:
+        """Each parameter beside whose kinks BFGS may have stalled, and where they lie."""
+        exact, intervals = self.parts.exact, self.parts.intervals
+        if self.likelihood.name == "laplace" and "loc" not in fixed and code in (OK, NOT_REACHED):
+            yield "loc", np.unique(exact.values).astype(np.float64)
+        for name in self.likelihood.support_ends if code == NOT_REACHED else ():
+            # A censored value becomes certain once the end has passed it.
+            above, below = np.split(intervals.values, [intervals.n_above])
+            kinks = below[below > exact.high] if name == "high" else above[above < exact.low]
+            if len(kinks) and name not in fixed:
+                yield name, np.sort(kinks)
 
+    def _beside(
+        self, fixed: Params, name: str, kinks: np.ndarray, best: tuple[int, Row]
+    ) -> tuple[int, Row]:
+        """The best kink, unless ℓ has a smooth top between it and the next."""
+        params, top = self.params(best[1]), best[1][LOGLIK]
+        at = int(np.searchsorted(kinks, params[name]))
+        for gap in kinks[max(at - 1, 0) : at + 2] - params[name]:
+            if not gap:
+                continue
+            half, whole = (
+                self._loglik({**params, name: params[name] + share * gap}) - top
+                for share in (0.5, 1.0)
+            )
+            slope, bend = 4 * half - whole, 8 * half - 4 * whole
+            if 0 < slope < bend:
+                other = self._search({**fixed, name: params[name] + gap * slope / bend})
+                if other[0] <= BOUNDARY and other[1][LOGLIK] > top:
+                    return other
+        return best
+
+    def _best_kink(
+        self, fixed: Params, name: str, kinks: np.ndarray, near: float
+    ) -> tuple[int, Row]:
         @cache
         def held_at(index: int) -> tuple[int, Row]:
-            return self._search({**fixed, "loc": kinks[index]})
+            return self._search({**fixed, name: kinks[index]})
 
         def height(index: int) -> float:
             code, row = held_at(index)
@@ -153,7 +185,7 @@ class _Search:
         last = len(kinks) - 1
         peaks = [climb(int(np.argmin(np.abs(kinks - near))), 1)]
         if self.sample.truncation:
-            # The likelihood is no longer concave in the location, so look along all of it.
+            # The likelihood is no longer concave, so look along all of it.
             step = max(last // 32, 1)
             highest = sorted([*range(0, last, step), last], key=height)[-3:]
             peaks += [climb(at, step) for at in highest]

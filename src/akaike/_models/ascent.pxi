@@ -139,6 +139,10 @@ cdef bint is_spike(const Ascent* a) noexcept nogil:
     return near < 2
 
 
+cdef inline bint is_truncated(const Ascent* a) noexcept nogil:
+    return a.correction and (isfinite(a.window[0]) or isfinite(a.window[1]))
+
+
 cdef bint is_plateau(Ascent* a, const Problem* problem, const double* theta) noexcept nogil:
     """Under truncation, ℓ can level off as parameters run away, which looks like convergence."""
     cdef double inv_hessian[MAX_PARAMS * MAX_PARAMS]
@@ -221,7 +225,6 @@ cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
             break
         if a.unit < unit and is_spike(a):
             return COLLAPSE
-    cdef bint truncated = a.correction and (isfinite(a.window[0]) or isfinite(a.window[1]))
-    if converged and settled and not (truncated and is_plateau(a, &problem, theta)):
+    if converged and settled and not (is_truncated(a) and is_plateau(a, &problem, theta)):
         return code
     return NOT_REACHED

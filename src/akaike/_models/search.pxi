@@ -263,6 +263,7 @@ cdef void search(Search* s, const Data* guide, const Summary* summary) noexcept 
     """Finds the best maximum. `guide` holds every value, even those that are censored."""
     cdef Ascent* a = &s.ascent
     cdef double hint[MAX_PARAMS]
+    cdef void* correction
     cdef double sketched[SKETCH]
     cdef double thinned[PILOT]
     cdef double[2] extremes = [a.summary.low, a.summary.high]
@@ -279,5 +280,12 @@ cdef void search(Search* s, const Data* guide, const Summary* summary) noexcept 
         memcpy(hint, a.fixed, sizeof(hint))
         a.family.solve(guide, summary, hint)
         search_from_starts(s, hint)
+    elif a.family.walled and is_truncated(a):
+        # A wall just outside the window has a maximum of its own, which the plain fit lies near.
+        correction, a.correction, a.size = a.correction, NULL, a.summary.total
+        search_from_starts(s, NULL)
+        a.correction, a.size = correction, summary.total
+        memcpy(hint, s.params, sizeof(hint))
+        search_from_starts(s, &hint[0] if s.code == OK else NULL)
     else:
         search_from_starts(s, NULL)
