@@ -85,7 +85,9 @@ cdef double likely_theta(const Tail* tail, const Summary* summary) noexcept nogi
     cdef double mean = fabs(summary.mean), ratio = summary.sd / (tail.logs.offset + mean)
     cdef double median = log_step(tail.logs.offset, mean, tail.logs.center)
     median = min(fabs(median - 0.5 * math.log1p(ratio * ratio)) / tail.unit, 0.99)
-    return median * (2.0 - 1.3 * median) / (1.0 - median)
+    # Yeo-Johnson skews the logs of wide data more than this shows. Spare terms save a pass.
+    cdef double spare = 1.5 if tail.logs.offset and ratio > 8.0 else 0.0
+    return median * (2.0 - 1.3 * median) / (1.0 - median) + spare
 
 
 cdef void open_tail(
