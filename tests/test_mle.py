@@ -284,6 +284,25 @@ def test_df_runs_off_to_the_normal(n, bounds):
         assert ends == pytest.approx(expected[name], rel=1e-3)
 
 
+def test_a_limit_takes_few_evaluations():
+    loglik, calls = student_t(np.random.default_rng(0).uniform(-1, 1, 100)), []
+    f = mle(lambda **p: calls.append(p) or loglik(**p), {"df": 5, "loc": 0, "scale": 1})
+    assert f.params["df"] == np.inf
+    assert len(calls) < 200
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_profile_that_levels_off_ends_at_infinity_before_the_formula_fails():
+    unbounded = 0
+    for seed in range(12):
+        x = np.random.default_rng(seed).standard_t(7, 60)
+        f = mle(student_t(x), {"df": 5, "loc": 0, "scale": 1}, bounds={"df": (0.1, None)})
+        ends = f.conf_int(names="df")["df"]
+        assert ends == pytest.approx(fit(x, "student_t").conf_int()["df"], rel=1e-3)
+        unbounded += f.status == "ok" and ends[1] == np.inf
+    assert unbounded > 3
+
+
 def test_t_on_normal_data_agrees_with_the_built_in_family():
     for seed in range(60):
         x = 0.007 * np.random.default_rng(seed).normal(size=250)

@@ -46,14 +46,18 @@ def climb_quadratic(n):
     }
 
 
-def student_t(rng, n):
-    returns = 0.0004 + 0.007 * rng.standard_t(4, n)
+def student_t(rng, n, light=False):
+    returns = 0.0004 + 0.007 * (rng.uniform(-1, 1, n) if light else rng.standard_t(4, n))
 
     def loglik(df, loc, scale):
         constant = gammaln((df + 1) / 2) - gammaln(df / 2) - np.log(np.sqrt(np.pi * df) * scale)
         return constant - (df + 1) / 2 * np.log1p(((returns - loc) / scale) ** 2 / df)
 
     return loglik, {"df": 5, "loc": 0, "scale": 0.01}, {"df": (0.1, None), "scale": (1e-9, None)}
+
+
+def t_at_infinite_df(rng, n):
+    return student_t(rng, n, light=True)
 
 
 def gamma(rng, n):
@@ -110,7 +114,7 @@ CASES = [
             partial(fit_by_hand, model, n),
             quick=model is student_t and n in (100, 100_000),
         )
-        for model in (student_t, gamma, logistic_regression)
+        for model in (student_t, t_at_infinite_df, gamma, logistic_regression)
         for n in (100, 2500, 100_000)
     ),
     *(

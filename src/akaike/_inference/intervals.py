@@ -195,12 +195,18 @@ def cut_profile(
             guess = _interpolate(points, slope, cutoff)
             if abs(r - cutoff) < 1e-4 * cutoff and abs(guess - t) < 1e-3 * t:
                 return path(guess)
+            # Further out, a user's formula may be all rounding.
+            is_far = slope is not None and abs(value - path.estimate) > 100 * slope
+            if is_far and outside == math.inf and _has_levelled(points, cutoff):
+                return path.limit
         if outside < math.inf and _is_closed(path, inside, outside, beyond):
             break
         is_gaining = abs(r - cutoff) < 0.6 * miss
         miss = abs(r - cutoff) if r == r else math.inf
         if outside == math.inf:
             t = guess if is_gaining and t < guess < jump * t else jump * t
+            if slope is not None and math.isinf(path.limit):
+                t = min(t, inside + 3 * path.unit)
             t, jump = min(t, farthest), min(1.5 * jump, 1e30)
         elif is_gaining and inside < guess < outside:
             t = guess
@@ -217,6 +223,14 @@ def cut_profile(
 
 def _is_linear(path: _Path, t: float) -> bool:
     return math.isfinite(path.estimate) and t < 1e-9 * path.unit
+
+
+def _has_levelled(points: list[tuple[float, float]], cutoff: float) -> bool:
+    """Whether r's changes over ever longer strides are dying away, far short of the cutoff."""
+    if len(points) < 4:
+        return False
+    (first, _), (second, _), (last, _) = points[-3:]
+    return abs(last - second) < min(abs(second - first) / 2, 1e-2 * (cutoff - last))
 
 
 def _is_closed(path: _Path, inside: float, outside: float, beyond: float) -> bool:

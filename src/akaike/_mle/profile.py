@@ -48,9 +48,13 @@ class LocalProfile:
                     return math.nan
             return self.functions.total(x)
 
-        near = min(self.solved, key=lambda known: abs(known - distance))
+        near, *further = sorted(self.solved, key=lambda known: abs(known - distance))
         start, inv_hessian = self.solved[near]
-        start = start * (distance / near) ** 2 if near else start
+        if near and further[0] * near > 0:
+            slope = (start - self.solved[further[0]][0]) / (near - further[0])
+            start = start + (distance - near) * slope
+        elif near:
+            start = start * (distance / near) ** 2
         # A point δ short of the top is only δ²/2 below it.
         with np.errstate(all="ignore"):
             end = climb(
@@ -58,7 +62,7 @@ class LocalProfile:
                 max_iter=12 + len(start), size=1, tolerance=4e-3, first_inv_hessian=inv_hessian,
             )  # fmt: skip
         variances = end.inv_hessian.diagonal().tolist()
-        if end.stop != "converged" or not 0.02 < min(variances) <= max(variances) < 30:
+        if end.stop != "converged" or not 0.02 < min(variances) <= max(variances) < 1e4:
             return self.refit(value)
         self.solved[distance] = end.x, end.inv_hessian
         return self.peak - end.value

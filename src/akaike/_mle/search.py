@@ -1,6 +1,7 @@
 """The search for a maximum: a climb, and what is tried where that alone finds none."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,12 +10,17 @@ from akaike._optimizer.callables import Ending, Named, climb
 from akaike._optimizer.maximize import MESSAGES
 
 _NUDGES = 3
+_PATIENCE = 7  # steps before a growing parameter is suspected of running away
 _RIDGE_TRIALS = 12
 _LIMIT_TRIALS = 4
 _MAXIMA = ("converged", "ridge")
 # How much of ℓ may be left to gain where a finite value stands in for an infinite parameter: as
 # little as the first, unless the rounding of the user's formula allows only the second.
 _LIMIT_WANTED, _LIMIT_ACCEPTED = 1e-6, 1e-2
+
+
+class _LimitReached(Exception):
+    """Ends a climb that is creeping towards infinity. The argument is the `Ending` there."""
 
 
 class Search:
@@ -27,11 +33,66 @@ class Search:
     def _holding(self, name: str, value: float) -> "Search":
         return Search(self._functions, {**self._ranges, name: (value, value)})
 
-    def _climb(self, start: np.ndarray) -> Ending:
+    def _climb(
+        self, start: np.ndarray, watch: Callable[[np.ndarray], None] | None = None
+    ) -> Ending:
         functions = self._functions
         grad = None if functions.grad is None else functions.score
         hess = None if functions.hess is None else functions.hessian
-        return climb(functions, grad, hess, start, self._lower, self._upper, is_loglik=True)
+        return climb(
+            functions, grad, hess, start, self._lower, self._upper, is_loglik=True, callback=watch
+        )
+
+    def _climb_or_leap(self, start: np.ndarray) -> Ending:
+        """A climb takes dozens of steps towards a limit, so look ahead where a value grows."""
+        tried, steps = start.tolist(), 0
+
+        def watch(x: np.ndarray) -> None:
+            nonlocal steps
+            steps += 1
+            for i, value in enumerate(x.tolist() if steps > _PATIENCE else ()):
+                if tried[i] and value / tried[i] > (4 if tried[i] == start[i] else 2):
+                    tried[i] = value
+                    if limit := self._leap(x, i):
+                        raise _LimitReached(limit)
+
+        try:
+            return self._climb(start, watch)
+        except _LimitReached as reached:
+            return reached.args[0]
+
+    def _leap(self, x: np.ndarray, i: int) -> Ending | None:
+        """The maximum at an infinite parameter i, if ℓ rises to it before and after a refit."""
+        name = self._names[i]
+        if math.isfinite(self._ranges[name][bool(x[i] > 0)]) or not (far := self._far_end(x, i)):
+            return None
+        moved = x.copy()
+        moved[i] = far
+        end = self._holding(name, far)._climb(moved)
+        moved = end.x.copy()
+        moved[i] = far / 1000
+        if end.stop != "converged" or self._far_end(moved, i) / far < 0.5:
+            return None
+        end.stop, end.runaway = "levels_off", name
+        return end
+
+    def _far_end(self, x: np.ndarray, i: int) -> float:
+        """How far tenfold steps of x[i] alone each gain the same share of the last; or zero."""
+        x, total = x.copy(), self._functions.total
+        value, far, before, gain = total(x), 0.0, math.nan, math.nan
+        for step in range(15):
+            x[i] *= 10
+            now = total(x)
+            earlier, before, gain, value = before, gain, now - value, now
+            if not gain > 0 or gain > before / (3 if step > 1 else 1):
+                break
+            if 0.8 < gain / before * earlier / before < 1.25 and gain > 0.005 * before:
+                far = x[i] if gain < _LIMIT_ACCEPTED else 0.0
+            elif far:
+                break
+            if gain < _LIMIT_WANTED:
+                break
+        return far
 
     def _leave_saddle(self, end: Ending) -> Ending:
         """A symmetric start, such as equal means in a mixture, leads to a saddle: step off it."""
@@ -123,7 +184,9 @@ class Search:
 
     def run(self, start: np.ndarray, model: str) -> Ending:
         """A maximum, or an error."""
-        end = self._climb(start)
+        end = self._climb_or_leap(start)
+        if end.runaway:
+            return end
         if end.stop == "bad_start":
             raise _bad_start(self._functions, start, end.value)
         end = self._leave_saddle(end)
