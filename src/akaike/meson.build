@@ -3,7 +3,7 @@ install_subdir(
   install_dir: py.get_install_dir() / 'akaike',
   strip_directory: true,
   exclude_directories: ['_kernels', '_models', '_optimizer', '__pycache__'],
-  exclude_files: ['cython_api.pyx', 'meson.build'],
+  exclude_files: ['_inference/penalised.pyx', 'cython_api.pyx', 'meson.build'],
 )
 
 subdir('_kernels')
@@ -12,4 +12,7 @@ subdir('_models')
 
 py.extension_module(
   'cython_api', 'cython_api.pyx', dependencies: numpy, install: true, subdir: 'akaike',
+)
+py.extension_module(
+  'penalised', '_inference/penalised.pyx', install: true, subdir: 'akaike/_inference',
 )

@@ -236,3 +236,32 @@ def test_a_quantile_under_a_transform():
     x = ak.Gamma(3).sample(30, 0)
     logged = ak.fit(x, "boxcox", fixed={"lmbda": 0}).quantile_interval(0.9)
     assert_allclose(logged, ak.fit(x, "lognormal").quantile_interval(0.9), rtol=1e-5)
+
+
+@pytest.mark.parametrize("p", [1e-4, 0.3, 0.5, 0.51, 0.995])
+@pytest.mark.parametrize(("n", "kind"), [(2, ""), (9, ""), (80, ""), (50, "ties"), (50, "weights")])
+def test_laplace_quantile_ends_lie_on_the_cutoff(n, kind, p):
+    x = ak.Laplace(1, 2).sample(n, 0)
+    x = x.round() if kind == "ties" else x
+    weights = np.linspace(0.2, 3, n) if kind == "weights" else None
+    f, z = ak.fit(x, "laplace", weights=weights), stats.laplace.ppf(p)
+
+    def drop(log_scale, q):
+        terms = stats.laplace.logpdf(x, q - z * math.exp(log_scale), math.exp(log_scale))
+        return f.loglik - np.average(terms, weights=weights) * f.n_obs
+
+    low, high = f.quantile_interval(p)
+    assert low < f.model.ppf(p) < high
+    for end in low, high:
+        best = optimize.minimize_scalar(drop, (-1, 1), args=(end,), tol=1e-11)
+        assert 2 * best.fun == pytest.approx(CHI2, abs=1e-4)
+
+
+def test_quantile_profile_that_just_reaches_infinite_df():
+    x = ak.StudentT(8, 1, 2).sample(80, 0)
+    f = ak.fit(x, "student_t")
+    low, z = f.quantile_interval(0.995)[0], stats.norm.ppf(0.995)
+    best = optimize.minimize_scalar(
+        lambda scale: f.loglik - stats.norm.logpdf(x, low - z * scale, scale).sum(), (2, 2.1)
+    )
+    assert 2 * best.fun == pytest.approx(CHI2, abs=1e-4)

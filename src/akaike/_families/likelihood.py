@@ -34,12 +34,16 @@ class FamilyLikelihood(Estimator):
         return self.family(**params)
 
     def loglik(self, sample: Sample, params: Params) -> float:
-        try:
-            model = self.family(**params)
-        except ValueError:
-            return -math.inf
         parts = None if is_complete(sample) else Parts.of(sample)
-        values = [params[key] for key in self.param_names]
+        values, is_plain = [], not (parts or self.support_ends)
+        for key, (low, high) in self.family.ranges.items():
+            values.append(params[key])
+            is_plain = is_plain and low < params[key] < high
+        if not is_plain:
+            try:
+                model = self.family(*values)
+            except ValueError:
+                return -math.inf
         loglik, _ = self.all_free.loglik_and_score(parts.exact if parts else sample, values, False)
         if parts:
             loglik += parts.correction(model)

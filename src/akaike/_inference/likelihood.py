@@ -63,7 +63,10 @@ class Likelihood:
 
     def allows(self, params: Mapping[str, float]) -> bool:
         """Whether the estimated parameters lie within their limits."""
-        return all(low <= params[name] <= high for name, (low, high) in self.limits.items())
+        for name, (low, high) in self.limits.items():  # noqa: SIM110 (`all` costs as much as ℓ)
+            if not low <= params[name] <= high:
+                return False
+        return True
 
     def __call__(self, params: Mapping[str, float]) -> float:
         """ℓ, and −inf past a limit."""

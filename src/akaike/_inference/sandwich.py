@@ -14,6 +14,8 @@ from akaike._models.sample import Sample
 _STEP = 1e-3  # in standard errors
 _PIECE = 1 << 14  # observations whose scores are held at once
 
+Columns = list[tuple[float, ...]]
+
 
 class Sandwich:
     """J⁻¹ I J⁻¹ and tr(J⁻¹ I), where I = Σ w s sᵀ over the observations' scores s.
@@ -27,62 +29,65 @@ class Sandwich:
             likelihood.sample.need_values()
         free, interior = likelihood.free, likelihood.interior()
         self._stderr, self._rows = observed.stderr, [free.index(name) for name in interior]
-        factor = np.array([observed.factor[row] for row in self._rows], ndmin=2)
+        rows = [observed.factor[row] for row in self._rows]
         if likelihood.estimator.support_ends and interior:
-            factor = np.linalg.qr(factor.T)[1].T  # drops the ends' columns
+            rows = np.linalg.qr(np.transpose(rows))[1].T.tolist()  # drops the ends' columns
         if observed.source is not None:
             likelihood, interior = observed.source[0], list(observed.source[0].free)
-            self._factor, factor = factor, np.array(observed.source[1])
+            self._columns = list(zip(*rows, strict=True))
+            columns = list(zip(*observed.source[1], strict=True))
         else:
-            self._factor = factor = factor.compress(factor.any(axis=0), axis=1)
-        self._meat = _meat(likelihood, interior, factor) if factor.size else np.empty((0, 0))
-        self.penalty = float(self._meat.trace()) + len(free) - len(self._meat)
+            self._columns = columns = list(filter(any, zip(*rows, strict=True)))
+        self._meat = _meat(likelihood, interior, columns) if columns else np.empty((0, 0))
+        self.penalty = sum(self._meat.diagonal().tolist()) + len(free) - len(self._meat)
 
     @cached_property
     def covariance(self) -> Covariance:
         values, vectors = np.linalg.eigh(self._meat)
-        robust = np.zeros((len(self._stderr), len(values)))
-        robust[self._rows] = self._factor.dot(vectors * np.sqrt(np.maximum(values, 0)))
-        factor, stderr = robust.tolist(), [math.nan] * len(robust)
-        for row in self._rows:
+        vectors *= [math.sqrt(max(value, 0)) for value in values.tolist()]
+        size = len(self._stderr)
+        factor, stderr = [[0.0] * len(values)] * size, [math.nan] * size
+        rows = vectors.T.dot(self._columns).T.tolist() if self._columns else factor
+        for row, factor[row] in zip(self._rows, rows, strict=False):
             is_known = math.isfinite(self._stderr[row])
             stderr[row] = math.hypot(*factor[row]) if is_known else self._stderr[row]
         return Covariance(factor, stderr)
 
 
-def _meat(likelihood: Likelihood, names: list[str], factor: np.ndarray) -> np.ndarray:
-    """Σ w d dᵀ, for the derivatives d of each observation's term along the columns of `factor`."""
-    exact = []
+def _meat(likelihood: Likelihood, names: list[str], columns: Columns) -> np.ndarray:
+    """Σ w d dᵀ, for the derivatives d of each observation's term along the columns."""
+    exact, moves = [], np.array(columns)
     for piece in _pieces(likelihood):
-        slopes = likelihood.estimator.term_slopes(piece, likelihood.params, names, factor.T)
+        slopes = likelihood.estimator.term_slopes(piece, likelihood.params, names, moves)
         if slopes is None:
-            return _meat_by_differences(likelihood, names, factor)
+            return _meat_by_differences(likelihood, names, columns)
         exact.append(_outer(slopes, piece))
     return sum(exact[1:], exact[0])
 
 
-def _meat_by_differences(
-    likelihood: Likelihood, names: list[str], factor: np.ndarray
-) -> np.ndarray:
-    centre = [likelihood.params[name] for name in names]
-    rows = factor.tolist()
-    units = [max(map(abs, row)) or math.inf for row in rows]
-    offset = max(abs(value) / unit for value, unit in zip(centre, units, strict=True))
-    sizes, middle = (
-        np.full(factor.shape[1], max(_STEP, math.cbrt(2e-16 * offset))),
-        np.array(centre),
-    )
+@np.errstate(all="ignore")
+def _meat_by_differences(likelihood: Likelihood, names: list[str], columns: Columns) -> np.ndarray:
+    params = likelihood.params
+    units, offset, least = [], 0.0, 1.0
+    for name, row in zip(names, zip(*columns, strict=True), strict=True):
+        units.append(unit := max(map(abs, row)) or math.inf)
+        offset = max(offset, abs(params[name]) / unit)
+        least = min([least, *[abs(entry) / unit for entry in row if entry]])
+    sizes = [max(_STEP, math.cbrt(2e-16 * offset))] * len(columns)
     for _ in range(12):
-        steps = (middle + (factor * sizes).T) - middle
-        ends = [
-            (likelihood.moved(names, up), likelihood.moved(names, down))
-            for up, down in zip((middle + steps).tolist(), (middle - steps).tolist(), strict=True)
-        ]
-        with np.errstate(all="ignore"):
-            products: Any = sum(_products(likelihood, piece, ends) for piece in _pieces(likelihood))
-        if math.isfinite(products.trace()):
+        ends = []
+        for size, column in zip(sizes, columns, strict=True):
+            up, down = params.copy(), params.copy()
+            for name, move in zip(names, column, strict=True):
+                up[name] += size * move
+                down[name] -= up[name] - params[name]
+            ends.append((up, down))
+        pieces = [_products(likelihood, piece, ends) for piece in _pieces(likelihood)]
+        products = sum(pieces[1:], pieces[0])
+        squares = products.diagonal().tolist()
+        if math.isfinite(sum(squares)):
             break
-        sizes[~np.isfinite(products.diagonal())] /= 4
+        sizes = [s if math.isfinite(q) else s / 4 for s, q in zip(sizes, squares, strict=True)]
     else:
         if likelihood.estimator.terms(likelihood.sample, likelihood.params) is None:
             raise ValueError(
@@ -90,10 +95,11 @@ def _meat_by_differences(
                 f"but {likelihood.estimator.name} gives only their sum"
             )
         raise ValueError("the observations' log-likelihoods are not finite around the estimate")
-    if offset < 1e5 * min(abs(x) / u for row, u in zip(rows, units, strict=True) for x in row if x):
-        return products / np.multiply.outer(2 * sizes, 2 * sizes)  # The steps kept seven digits.
+    if offset < 1e5 * least:  # The steps kept seven digits.
+        return products / [[4 * one * other for one in sizes] for other in sizes]
     # Rounding bent the steps: they are F B, where B is only nearly diagonal.
-    bend = np.linalg.lstsq((factor.T / units).T, (steps / units).T, rcond=0)[0]
+    steps = [[up[name] - params[name] for name in names] for up, _ in ends]
+    bend = np.linalg.lstsq(np.divide(columns, units).T, np.divide(steps, units).T, rcond=0)[0]
     unbend = np.linalg.inv(2 * bend)
     return unbend.T @ products @ unbend
 
@@ -133,9 +139,8 @@ def _products(
         return math.nan if found is None else found
 
     changes = [terms(up) - terms(down) for up, down in ends]
-    failed = [isinstance(change, float) for change in changes]
-    if any(failed):
-        return np.diag(np.where(failed, math.nan, 0.0))
+    if float in map(type, changes):
+        return np.diag([math.nan if type(change) is float else 0.0 for change in changes])
     return _outer(np.array(changes), sample)
 
 
