@@ -265,3 +265,27 @@ def test_quantile_profile_that_just_reaches_infinite_df():
         lambda scale: f.loglik - stats.norm.logpdf(x, low - z * scale, scale).sum(), (2, 2.1)
     )
     assert 2 * best.fun == pytest.approx(CHI2, abs=1e-4)
+
+
+@pytest.mark.parametrize("p", [1e-4, 0.5, 0.99])
+@pytest.mark.parametrize("n", [5, 22, 3000])
+def test_uniform_and_pareto_quantile_ends_lie_on_the_cutoff(n, p):
+    x = ak.Pareto(2, 3).sample(n, 0)
+    f = ak.fit(x, "uniform")
+    for end in f.quantile_interval(p):
+        width = max((end - x.min()) / p, (x.max() - end) / (1 - p))
+        cutoff = stats.chi2.ppf(0.95, 2) * n / (n - 1)
+        assert 2 * n * math.log(width / np.ptp(x)) == pytest.approx(cutoff, rel=1e-7)
+
+    f = ak.fit(x, "pareto")
+
+    def drop(shape, q):
+        scale = min(q * (1 - p) ** (1 / shape), x.min())
+        return f.loglik - stats.pareto.logpdf(x, shape, scale=scale).sum()
+
+    low, high = f.quantile_interval(p)
+    assert low < f.model.ppf(p) < high
+    for end in low, high:
+        most = -math.log1p(-p) / math.log(end / x.min()) if end > x.min() else 50
+        best = optimize.minimize_scalar(drop, bounds=(most / 1e3, most), args=(end,))
+        assert 2 * min(best.fun, drop(most, end)) == pytest.approx(CHI2, abs=1e-3)

@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 
 from akaike._inference.covariance import Covariance
-from akaike._inference.intervals import Interval, cut_profile, normal_cutoff, wald_interval
-from akaike._inference.laplace_quantile import laplace_drop
+from akaike._inference.intervals import Interval, wald_interval
+from akaike._inference.kinked_quantiles import exact_interval
 from akaike._inference.likelihood import Likelihood
 from akaike._inference.quantile_profile import STEP, Quantile, QuantileProfile
 
@@ -33,22 +33,12 @@ def quantile_interval(
         if math.inf in covariance.stderr:
             stderr = math.inf
         low, high = wald_interval(estimate, stderr, level)
-    elif _is_plain_laplace(likelihood):
-        drop = laplace_drop(likelihood, quantile({"loc": 0.0, "scale": 1.0}))
-        low, high = (
-            cut_profile(drop, estimate, stderr, (limit, -limit), normal_cutoff(level))
-            for limit in (-math.inf, math.inf)
-        )
+    elif exact := exact_interval(likelihood, p, level):
+        low, high = exact
     else:
         profile = QuantileProfile(likelihood, covariance, quantile, stderr, step)
         low, high = profile.interval(level, origin)
     return origin + low, origin + high
-
-
-def _is_plain_laplace(likelihood: Likelihood) -> bool:
-    sample = likelihood.sample
-    is_complete = sample.censoring is None and sample.truncation is None
-    return likelihood.estimator.name == "laplace" and is_complete and not likelihood.fixed
 
 
 def _quantile_function(likelihood: Likelihood, p: float) -> Quantile:

@@ -48,9 +48,9 @@ class Sandwich:
         size = len(self._stderr)
         factor, stderr = [[0.0] * len(values)] * size, [math.nan] * size
         rows = vectors.T.dot(self._columns).T.tolist() if self._columns else factor
-        for row, factor[row] in zip(self._rows, rows, strict=False):
-            is_known = math.isfinite(self._stderr[row])
-            stderr[row] = math.hypot(*factor[row]) if is_known else self._stderr[row]
+        for i, row in zip(self._rows, rows, strict=False):
+            factor[i] = row
+            stderr[i] = math.hypot(*row) if math.isfinite(self._stderr[i]) else self._stderr[i]
         return Covariance(factor, stderr)
 
 

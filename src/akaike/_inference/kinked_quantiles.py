@@ -1,0 +1,76 @@
+"""Exact profile intervals of quantiles, where maxima lie on kinks that would stall a climb."""
+
+import math
+from bisect import bisect_left
+
+import numpy as np
+
+from akaike._inference.intervals import Drop, Interval, cut_profile, end_cutoff, normal_cutoff
+from akaike._inference.likelihood import Likelihood
+
+
+def exact_interval(likelihood: Likelihood, p: float, level: float) -> Interval | None:
+    """None unless the family has a formula, the data is complete and nothing is fixed."""
+    formula, sample = _FORMULAS.get(likelihood.estimator.name), likelihood.sample
+    if formula and not likelihood.fixed and sample.censoring is None and sample.truncation is None:
+        return formula(likelihood, p, level)
+    return None
+
+
+def _ends(drop: Drop, estimate: float, stderr: float, level: float) -> list[float]:
+    ways = (-math.inf, math.inf), (math.inf, -math.inf)
+    return [cut_profile(drop, estimate, stderr, way, normal_cutoff(level)) for way in ways]
+
+
+def _uniform(likelihood: Likelihood, p: float, level: float) -> Interval:
+    # ℓ depends on the width alone, and the widest support slides until it meets a value.
+    n, low, high = likelihood.sample.n_obs, *likelihood.params.values()
+    width = (high - low) * math.exp(min(end_cutoff(level, n, 2) ** 2 / (2 * n), 700))
+    return high - (1 - p) * width, low + p * width
+
+
+def _pareto(likelihood: Likelihood, p: float, level: float) -> Interval:
+    n, shape, least = likelihood.sample.n_obs, *likelihood.params.values()
+    hazard = -math.log1p(-p)
+
+    def drop(u: float) -> float:
+        """At q = least × exp(u / shape). The scale's limit caps the best multiple of the shape."""
+        inverse = max(1 - u, u / hazard)
+        return n * (math.log(inverse) - 1 + hazard + (1 - u) / inverse)
+
+    ends = _ends(drop, hazard, math.hypot(hazard / math.sqrt(n), 1 / n), level)
+    low, high = (least * np.exp(np.divide(ends, shape))).tolist()
+    return low, high
+
+
+def _laplace(likelihood: Likelihood, p: float, level: float) -> Interval:
+    z = float(likelihood.estimator.build({"loc": 0.0, "scale": 1.0}).ppf(p))
+    sample, centre, unit = likelihood.sample, *likelihood.params.values()
+    way, z, n = math.copysign(1.0, z), abs(z), sample.n_obs  # mirrored, so that loc ≤ q
+    x = (sample.values.astype(np.float64, copy=False) - centre) * (way / unit)
+    if sample.weights is None:
+        x.sort()
+        weights = np.ones(len(x))
+    else:
+        order = x.argsort()
+        x, weights = x[order], sample.weights[order]
+    counts, sums = (np.append(0.0, terms).cumsum() for terms in (weights, weights * x))
+
+    def spread(k: int, at: float) -> float:
+        """The mean of |x − at|, continued as the line that it is with k values below `at`."""
+        return float(sums[-1] - 2 * sums[k] - (n - 2 * counts[k]) * at) / n
+
+    def drop(q: float) -> float:
+        # ℓ is concave in 1/scale, and on each line it is greatest at scale = spread(k, q).
+        k = bisect_left(range(len(x)), True, key=lambda k: q - z * max(spread(k, q), 0) <= x[k])
+        scale = spread(k, q)
+        if k and q - z * scale < x[k - 1]:
+            scale = float(q - x[k - 1]) / z
+        return n * (math.log(scale) + spread(k, q - z * scale) / scale - 1)
+
+    ends = _ends(drop, z, math.hypot(1, z) / math.sqrt(n), level)
+    low, high = sorted(centre + way * unit * end for end in ends)
+    return low, high
+
+
+_FORMULAS = {"uniform": _uniform, "pareto": _pareto, "laplace": _laplace}
