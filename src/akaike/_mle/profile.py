@@ -29,8 +29,10 @@ class LocalProfile:
         self.centre = np.array(list(fit.params.values()))
         factor = np.zeros((len(ranges), fit.n_params))
         factor[[key in fit.free for key in ranges]] = fit._covariance.factor
-        # Turn the columns so that only the first moves this parameter.
-        factor = factor @ np.linalg.qr(factor[self.index, :, None], mode="complete")[0]
+        # Reflect the columns so that only the first moves this parameter.
+        normal = factor[self.index] / fit.stderr[name]
+        normal[0] += math.copysign(1.0, normal[0])
+        factor -= factor.dot(normal)[:, None] * (normal / abs(normal[0]))
         self.own, self.others = factor[:, 0], factor[:, 1:].copy()
         self.others[self.index] = 0
         #: The best u and the H there, by distance in standard errors.
