@@ -209,9 +209,10 @@ class _Student(Distribution):
         if df == math.inf:
             return special().ndtri(p) * unit + self.loc
         x = _t_quantile(df, p) * unit
-        if df < 50:
+        tail = np.minimum(p, 1 - p)
+        # No tail holds more than 1e-8 to the power of df beyond `start`.
+        if df < 50 and (tail < 1e-8**df).any():
             start = 1e8 * math.sqrt(df)
-            tail = np.minimum(p, 1 - p)
             far, log_z = power_law_quantiles(tail, start, StudentT(df).logpdf(start), -df)
             x[far] = np.copysign(np.exp(log_z + math.log(unit)), p[far] - 0.5)
         return x + self.loc
