@@ -161,7 +161,7 @@ CASES = [
     Case("fit_many, student_t, 100 × 200", partial(student_t, 100), 300),
     Case("two threads, fit_many, student_t", partial(two_threads, even_batch), 1.8),
     Case("two threads, fit, student_t, n = 10,000,000", partial(two_threads, long_fit), 1.8),
-    Case("loglik, cauchy, n = 10,000,000", cauchy_sum, 1),
+    Case("loglik at memory speed, cauchy, n = 10,000,000", cauchy_sum, 1),
     Case("loglik, cauchy, n = 100,000,000", partial(ten_times, akaike.Cauchy().loglik), 10 / 11),
     Case(
         "fit, student_t, n = 100,000,000",
