@@ -4,11 +4,15 @@ import graphlib
 import re
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "src" / "akaike"
 SOURCES = [path for path in PACKAGE.rglob("*.p*") if path.suffix in (".py", ".pyx", ".pxd", ".pxi")]
 IMPORT = re.compile(r"^( *)from akaike([\w.]*) c?import (\w+(?:, \w+)*|\()", re.MULTILINE)
 ANNOTATIONS_ONLY = re.compile(r"^if TYPE_CHECKING:\n(?:(?: .*)?\n)*", re.MULTILINE)
+
+pytestmark = pytest.mark.skipif(not SOURCES, reason="needs the source tree")
 
 
 def layers():
