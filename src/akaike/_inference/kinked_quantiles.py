@@ -5,6 +5,7 @@ from bisect import bisect_left
 
 import numpy as np
 
+from akaike._derived import tally
 from akaike._inference.intervals import Drop, Interval, cut_profile, end_cutoff, normal_cutoff
 from akaike._inference.likelihood import Likelihood
 
@@ -47,13 +48,8 @@ def _laplace(likelihood: Likelihood, p: float, level: float) -> Interval:
     z = float(likelihood.estimator.build({"loc": 0.0, "scale": 1.0}).ppf(p))
     sample, centre, unit = likelihood.sample, *likelihood.params.values()
     way, z, n = math.copysign(1.0, z), abs(z), sample.n_obs  # mirrored, so that loc ≤ q
-    x = (sample.values.astype(np.float64, copy=False) - centre) * (way / unit)
-    if sample.weights is None:
-        x.sort()
-        weights = np.ones(len(x))
-    else:
-        order = x.argsort()
-        x, weights = x[order], sample.weights[order]
+    values, weights = (column[:: int(way)] for column in tally(sample, slice(None)))
+    x = (values - centre) * (way / unit)
     counts, sums = (np.append(0.0, terms).cumsum() for terms in (weights, weights * x))
 
     def spread(k: int, at: float) -> float:

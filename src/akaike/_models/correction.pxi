@@ -86,7 +86,7 @@ cdef double correction_at(const Ascent* a, const double* theta, Motion* m=NULL) 
     to_public(a.family, working, a.origin, params)
     for j in range(a.family.n_params if m else 0):
         role = a.family.roles[j]
-        if role == LOCATION or role == LOG_LOCATION or role == EXP_LOCATION:
+        if is_location(role):
             m.centre = log(params[j]) if role == EXP_LOCATION else params[j]
             m.of_logs = role != LOCATION
     return call_correction(a.correction, a.family, params, m)
@@ -104,7 +104,7 @@ cdef double add_correction(const Ascent* a, const double* theta, double* grad) n
     memcpy(moved, theta, a.n_free * sizeof(double))
     for k in range(a.n_free):
         role = a.family.roles[a.free[k]]
-        if role == LOCATION or role == LOG_LOCATION or role == EXP_LOCATION:
+        if is_location(role):
             grad[k] += motion.shift * a.unit
         elif role == SCALE or motion.of_logs:
             # Weibull's shape is one over the scale of log x.

@@ -41,6 +41,10 @@ cdef inline bint is_logarithmic(Role role) noexcept nogil:
     return role == POSITIVE or role == SCALE or role == ABOVE_HALF
 
 
+cdef inline bint is_location(Role role) noexcept nogil:
+    return role == LOCATION or role == LOG_LOCATION or role == EXP_LOCATION
+
+
 cdef inline bint is_from_zero(Role role) noexcept nogil:
     return role == RECIPROCAL or role == NON_NEGATIVE
 
