@@ -73,6 +73,20 @@ cdef double joint_loglik(const double* x, double* grad, void* context) noexcept 
     return value
 
 
+cdef bint runs_off(const Joint* joint, double side) noexcept nogil:
+    """Whether ℓ grows without bound as λ goes to side × ∞, because the differences take away
+    every value beyond the mean log."""
+    cdef Py_ssize_t i, lag = joint.series.season or min(joint.series.diff, 1)
+    cdef double now = NAN, before = NAN, mean_log = joint.logs / joint.series.n
+    for i in range(lag, joint.y.n if lag else 0):
+        now, before = read(joint.y, i, 1, &now)[0], read(joint.y, i - lag, 1, &before)[0]
+        if now != before:
+            now = max(now, before) if side > 0 else min(now, before)
+            if side * (log_gap(joint.kind, now, joint.center) - mean_log) > 1e-13 * joint.spread:
+                return False
+    return lag > 0
+
+
 cdef void add_power(Joint* joint, double lmbda, double lower, double upper) noexcept nogil:
     lmbda = clamp(lmbda, lower, upper)
     if joint.n_scan == 0 or lmbda > joint.powers[joint.n_scan - 1]:
@@ -181,7 +195,7 @@ cdef class PowerARFitter(Fitter):
         cdef Series series
         cdef Data z
         cdef Joint joint
-        cdef double lmbda = self.lower
+        cdef double lmbda = self.lower if self.lower == self.upper else NAN
         cdef double* memory
         cdef Py_ssize_t i, k
         cdef int code = self.inner.open(&model, &series, data, summary, data.n, row + 1)
@@ -240,7 +254,7 @@ cdef class PowerARFitter(Fitter):
         code = self.inner.report(m, joint.series, row + FIRST_VALUE)
         return BOUNDARY if code == OK and lmbda[0] in (self.lower, self.upper) else code
 
-    cdef int scan(self, Joint* joint, double* row) noexcept nogil:
+    cdef int scan(self, Joint* joint, double* failed_at, double* row) noexcept nogil:
         cdef Model* m = joint.model
         cdef Summary summary
         cdef Py_ssize_t g, p
@@ -252,6 +266,7 @@ cdef class PowerARFitter(Fitter):
                 code = self.inner.make_pass(m, joint.series, &summary, row)
                 # At a far power, a few values can outweigh the rest and only seem predictable.
                 if code != OK and fabs(lmbda) * joint.spread < 2.0:
+                    failed_at[0] = lmbda
                     return code
             if code == OK:
                 scan_orders(joint, g, jacobian + m.n * log(joint.series.scale))
@@ -267,22 +282,27 @@ cdef class PowerARFitter(Fitter):
         cdef Spread independent
         cdef Plan plan
         cdef Py_ssize_t g, best = 0
+        cdef double side
         list_powers(joint, self.lower, self.upper)
-        cdef int code = self.scan(joint, row)
+        cdef int code = self.scan(joint, lmbda, row)
         for g in range(joint.n_scan):
             if scanned(joint, g, m.top)[0] > scanned(joint, best, m.top)[0]:
                 best = g
         # A smooth series, which gains over 4 a point from its past, can have maxima close together.
         if code == OK and scanned(joint, best, m.top)[0] - scanned(joint, best, 0)[0] > 4 * m.n:
             subdivide(joint, best)
-            code = self.scan(joint, row)
+            code = self.scan(joint, lmbda, row)
         if code != OK:
             return code
+        prepare(&plan, self.kind, 2.0, joint.center)
+        joint.logs = covered_jacobian(&plan, joint.y, m.n)
+        for side in (-1.0, 1.0):
+            lmbda[0] = self.upper if side > 0 else self.lower
+            if not isfinite(lmbda[0]) and runs_off(joint, side):
+                return RUNS_OFF
         lmbda[0] = clamp(1.0, self.lower, self.upper)
         if find_lambda(likelihood, self.lower, self.upper, &independent) <= BOUNDARY:
             lmbda[0] = independent.lmbda
-        prepare(&plan, self.kind, 2.0, joint.center)
-        joint.logs = covered_jacobian(&plan, joint.y, m.n)
         joint.unit = (self.kind + fabs(joint.center)) * joint.spread
         joint.series.scale, joint.series.centre = 1.0, 0.0
         m.head = m.tail = m.chunk

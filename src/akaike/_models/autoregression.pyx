@@ -10,13 +10,13 @@ from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
 from akaike._kernels.lags cimport PADDING, Lags, inverse_unit
-from akaike._kernels.power_plan cimport Plan
+from akaike._kernels.power_plan cimport Plan, log_gap
 from akaike._kernels.stream cimport BLOCK, SLACK, Data, aligned, contiguous, read, table_of, view
 from akaike._models.fitter cimport (
     BOUNDARY, CONSTANT, FIRST_OWN_CAUSE, FIRST_VALUE, LOGLIK, N_OBS, N_PARAMS, NEEDS_VALUES,
     NOT_REACHED, OK, OUT_OF_MEMORY, Fitter,
 )
-from akaike._models.power_fit cimport NOT_POSITIVE, choose_center
+from akaike._models.power_fit cimport NOT_POSITIVE, RUNS_OFF, choose_center
 from akaike._models.power_likelihood cimport (
     Likelihood, Spread, find_lambda, log_spread, open_likelihood, typical_value,
 )
@@ -34,7 +34,7 @@ cnp.import_array()
 cdef const Lags* LAGS = <const Lags*>table_of("lags")
 
 cpdef enum:
-    TOO_SHORT = FIRST_OWN_CAUSE + 1     # after the transform's own cause
+    TOO_SHORT = FIRST_OWN_CAUSE + 2     # after the transform's own causes
     PREDICTABLE             # the row's order is the one that predicts the series
     NEARLY_PREDICTABLE
     CONSTANT_DIFFERENCES

@@ -3,6 +3,7 @@ from akaike._models.power_likelihood cimport Likelihood
 
 cpdef enum:
     NOT_POSITIVE = FIRST_OWN_CAUSE
+    RUNS_OFF    # the likelihood grows without bound towards the row's λ, which is infinite
 
 # The row of a fit. `loc` and `scale` are those of the transform about the centre. KEPT is what
 # `place_transform` returns.

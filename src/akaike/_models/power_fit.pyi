@@ -4,6 +4,7 @@ from akaike._models.fitter import Fitter
 from akaike._models.sample import Sample
 
 NOT_POSITIVE: int
+RUNS_OFF: int
 LMBDA: int
 LOC: int
 SCALE: int

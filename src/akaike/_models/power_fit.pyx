@@ -210,7 +210,8 @@ cdef class LogView:
     def best_given(self, const double[:, ::1] basis, double start, double lower, double upper):
         """The best λ under a regression with `Design.basis`, and the residuals' mean square.
 
-        That is of order 1 where nothing is explained, and inf if no maximum was reached.
+        That is of order 1 where nothing is explained, 0 if the likelihood is unbounded, and inf if
+        no maximum was reached.
         """
         cdef double squares
         cdef vector[double] room = vector[double](5 * basis.shape[0])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -23,7 +24,7 @@ from akaike._models.fitter import (
     NEEDS_VALUES,
     Fitter,
 )
-from akaike._models.power_fit import LMBDA, NOT_POSITIVE, LogView, PowerFitter
+from akaike._models.power_fit import LMBDA, NOT_POSITIVE, RUNS_OFF, LogView, PowerFitter
 from akaike._models.sample import Sample
 from akaike._models.transform import BOX_COX
 from akaike._optimizer.callables import climb
@@ -41,6 +42,8 @@ from akaike._transforms.result import TransformedFit
 
 # One standard error of λ in the units of its search, which then stops at 1e-5 of one.
 _ERROR = 1e-3
+# Where other maxima are looked for, in λ times the spread of the logs.
+_FAR = (-2, 2, -5, 5, -10, 10)
 
 
 class Transformed(Estimator):
@@ -168,9 +171,26 @@ class Transformed(Estimator):
     def error(self, code: int, row: Sequence[float], sample: Sample) -> ValueError:
         if code == NOT_POSITIVE:
             return not_positive(sample.name, sample.first(lambda x: x <= 0))
+        if code == RUNS_OFF:
+            return self._unbounded(row[LMBDA])
         if code <= NEEDS_VALUES:
             return super().error(code, row, sample)
-        return self.inner.error(code, _inner_row(row), sample)
+        error = self.inner.error(code, _inner_row(row), sample)
+        if math.isfinite(row[LMBDA]):
+            return type(error)(f"with {self.kind} at lmbda = {row[LMBDA]:.6g}: {error}")
+        return error
+
+    def _unbounded(self, lmbda: float) -> FitError:
+        if math.isfinite(lmbda):
+            return FitError(
+                f"cannot fit {self.name}: at lmbda = {lmbda:.6g} the response is fitted "
+                "exactly by X, so the likelihood grows without bound as the scale shrinks"
+            )
+        return FitError(
+            f"cannot fit {self.name}: the {'largest' if lmbda > 0 else 'smallest'} values are "
+            f"fitted exactly, so the likelihood grows without bound as lmbda goes to {lmbda}. "
+            "Pass bounds on lmbda, or fix it"
+        )
 
     # Any other model
 
@@ -230,15 +250,27 @@ class Transformed(Estimator):
         if is_affine and (basis := inner.basis(sample)) is not None:
             lmbda, squares = view.best_given(basis, starts[0], low, high)
             del basis
-            if squares < 1e-22:
-                raise FitError(
-                    f"cannot fit {self.name}: at lmbda = {lmbda:.6g} the response is fitted "
-                    "exactly by X, so the likelihood grows without bound as the scale shrinks"
-                )
+            if squares == 0:
+                raise self._unbounded(lmbda)
             if squares < math.inf:
                 return fit_at(lmbda, True)
+
+        def merit(lmbda: float) -> float:
+            return -0.5 * fit_at(lmbda).aic
+
         unit = rough_lmbda_stderr(view, sample)
-        return fit_at(self._climb(lambda lmbda: -0.5 * fit_at(lmbda).aic, starts, unit), True)
+        lmbda = self._climb(merit, starts, unit)
+        if about is not None or (inner.independent and not inner.positional):
+            return fit_at(lmbda, True)
+        # Such a model can fit some values exactly, and so gain without end at a far λ.
+        far = [min(max(lmbda + step / view.spread, low), high) for step in _FAR]
+        if (rival := _highest(merit, [lmbda, *far])) != lmbda:
+            lmbda = self._climb(merit, [rival], unit)
+        fit = fit_at(lmbda, True)
+        ends = fit.model.transform._images([sample.low, sample.high])
+        if "scale" in fit.free and fit.params["scale"] < 1e-12 * abs(ends).max():
+            raise self._unbounded(lmbda)  # The peak is one of rounding errors.
+        return fit
 
     def _climb(self, merit: Callable[[float], float], starts: list[float], unit: float) -> float:
         """The λ of highest merit; `unit` is roughly its standard error."""
@@ -292,6 +324,14 @@ class Transformed(Estimator):
                 f"at {at(x):.6g}{cause}. Pass bounds on lmbda, or fix it"
             )
         return at(x)
+
+
+def _highest(merit: Callable[[float], float], lambdas: list[float]) -> float:
+    merits = {}
+    for lmbda in lambdas:
+        with suppress(ValueError):
+            merits[lmbda] = merit(lmbda)
+    return max(merits, key=merits.__getitem__)
 
 
 def _inner_row(row: Sequence[float]) -> list[float]:
