@@ -88,13 +88,16 @@ cdef bint sweep(Regressed* r, double x) noexcept nogil:
         r.squares -= parts[i] * parts[i]
         r.slope -= parts[i] * parts[k + i]
         r.bend -= parts[k + i] * parts[k + i]
-        # A wild trial step must not spoil the next.
-        r.coef[i] = r.coef[i] + parts[i] if math.fabs(parts[i]) < 10.0 else 0.0
+        r.coef[i] += parts[i]
     r.bend += r.squares
     return not r.squares < 1e-4 * before
 
 
 cdef void regress(Regressed* r, double x) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(r.k):
+        if not math.fabs(r.coef[i]) < 10.0:  # A wild trial step must not spoil the next.
+            r.coef[i] = 0.0
     if not sweep(r, x):
         sweep(r, x)
 
