@@ -90,11 +90,24 @@ def test_terms_in_a_reused_buffer():
 
 
 @pytest.mark.parametrize("n", [20, 200, 5000])
-def test_noise_does_not_hide_the_errors(n):
-    for seed in range(4):
+@pytest.mark.parametrize("add", [np.asarray, lambda t: t.sum(dtype="f")], ids=["terms", "sum"])
+def test_noise_does_not_hide_the_errors(n, add):
+    for seed in range(160 if n < 5000 else 20):
         y = np.random.default_rng(seed).normal(3, 2, n).astype(np.float32)
-        f = mle(lambda mean, sd, y=y: normal(np.float32(mean), np.float32(sd), y), START)
-        assert list(f.stderr.values()) == pytest.approx(y.std() / np.sqrt([n, 2 * n]), rel=0.01)
+        f = mle(lambda mean, sd, y=y: add(normal(np.float32(mean), np.float32(sd), y)), START)
+        stderr = y.std() / np.sqrt([n, 2 * n])
+        assert list(f.params.values()) == pytest.approx([y.mean(), y.std()], abs=0.05 * stderr[1])
+        assert list(f.stderr.values()) == pytest.approx(stderr, rel=0.003)
+
+
+@pytest.mark.parametrize("noise", [1e-9, 1e-8, 1e-7, 1e-6])
+def test_noise_too_faint_to_stop_the_climb(noise):
+    for phase in range(20):
+
+        def loglik(mean, sd, phase=phase):
+            return normal(mean, sd).sum() + noise * np.sin(1e13 * (mean + sd**2) + phase)
+
+        assert mle(loglik, START).stderr == pytest.approx(STDERR, rel=1e-4)
 
 
 @pytest.mark.parametrize("n", [20, 200, 2000])
@@ -195,10 +208,10 @@ def test_a_large_offset(start):
     ],
 )
 def test_unidentified_parameters_have_infinite_errors(mean):
-    for start in np.random.default_rng(2).uniform(0.5, 2.5, (10, 2)):
+    for start in np.random.default_rng(2).uniform(0.5, 2.5, (60, 2)):
         f = mle(lambda a, b, sd: normal(mean(a, b), sd), {"a": start[0], "b": start[1], "sd": 1})
         assert mean(f.params["a"], f.params["b"]) == pytest.approx(Y.mean(), rel=1e-4)
-        assert f.stderr == pytest.approx({"a": np.inf, "b": np.inf, "sd": STDERR["sd"]}, rel=1e-3)
+        assert f.stderr == pytest.approx({"a": np.inf, "b": np.inf, "sd": STDERR["sd"]}, rel=1e-5)
 
 
 def test_an_unused_parameter():

@@ -73,15 +73,15 @@ def _measure(
     size = 0.0
     # The best size depends on the errors and the noise, so a poor guess costs a second round.
     while (wanted := _step_size(likelihood, centre, errors, has_score)) > 3 * size:
-        size = wanted
+        size, known_noise = wanted, likelihood.noise
         steps, bends, noise = measure_steps(
-            loglik, score if has_score else None, centre, lower, upper, errors, size
+            loglik, score if has_score else None, centre, lower, upper, errors, size, known_noise
         )
-        likelihood.noise = max(likelihood.noise, noise)
+        is_misled, likelihood.noise = noise > known_noise, noise
         for j, bend in enumerate(bends):
             if bend:
                 steps[j] = [move / math.sqrt(bend) for move in steps[j]]
-                errors[j] = errors[j] if noise else abs(steps[j][j])
+                errors[j] = errors[j] if is_misled else abs(steps[j][j])
 
     columns = [step for step, bend in zip(steps, bends, strict=True) if bend]
     rows = [[unit * column[i] for column in columns] for i, unit in enumerate(units)]
@@ -101,9 +101,9 @@ def _step_size(
     """The share of a standard error that balances truncation against the rounding of ℓ and θ."""
     offset = max([abs(value) / error for value, error in zip(centre, errors, strict=True)])
     if has_score:
-        return min(max(1e-4, math.cbrt(_EPSILON * offset)), 0.25)
+        return min(max(1e-4, math.cbrt(_EPSILON * offset + likelihood.noise)), 0.25)
     rounding = _EPSILON * (max(abs(likelihood.peak), 100) + 0.02 * offset)
-    return max(min(8 * rounding**0.25, 0.125), min(8 * likelihood.noise**0.25, 0.5))
+    return max(min(8 * rounding**0.25, 0.125), min(8 * likelihood.noise**0.25, 4))
 
 
 def without_kinks(likelihood: Likelihood, covariance: Covariance) -> Covariance:

@@ -119,6 +119,7 @@ class UserLikelihood(Estimator):
         if self._measured is not None:
             return self._measured
         likelihood = fit._likelihood("the covariance")
+        likelihood.noise = self._ending.noise
         covariance = observed_covariance(likelihood)
         if self._holds_further_out(fit, covariance):
             return covariance

@@ -180,7 +180,7 @@ class Search:
             return None
         other = self._climb(end.x)
         other.n_evals += end.n_evals
-        return other if other.stop == "converged" and abs(other.value - end.value) < 1e-3 else None
+        return other if other.stop == "converged" and other.value > end.value - 1e-3 else None
 
     def run(self, start: np.ndarray, model: str) -> Ending:
         """A maximum, or an error."""

@@ -47,6 +47,7 @@ cdef struct Problem:
     Observer observer       # may be NULL
     double* held            # if not NULL, receives 1 for each parameter that ends held on a bound
     # If not NULL, receives the triangular F (n × n) for which F Fᵀ is the H that was last measured.
+    # A column that noise has cost digits is left alone.
     double* factor
     # With unknown scales, a change in f known to matter (1 for a log-likelihood), or zero.
     double unit
@@ -55,6 +56,7 @@ cdef struct Outcome:
     double value
     Py_ssize_t n_iter
     Py_ssize_t n_evals
+    double noise            # in f, if any was met beyond its rounding
 
 # A problem with a gradient, no bounds, unknown scales and the default limits.
 cdef Problem new_problem(Py_ssize_t n, Objective objective, void* context) noexcept nogil
@@ -74,7 +76,8 @@ cdef bint measure_inv_hessian(
 # Measures H = Σ v vᵀ / bend at a maximum x, to six digits or more, without forming it. The rows v
 # of `steps` (n × n) arrive as a guess along each axis, and leave conjugate, with f bending by about
 # `wanted` over each. The bend is zero along a row where f is flat, or is no parabola.
-# Returns the noise in f if that was in the way, else zero; or −1 if memory runs out.
+# Returns the noise in f: that given, or more if it was in the way; or −1 if memory runs out.
 cdef double measure_steps(
-    const Problem* problem, const double* x, double wanted, double* steps, double* bends
+    const Problem* problem, const double* x, double wanted, double noise, double* steps,
+    double* bends,
 ) noexcept nogil

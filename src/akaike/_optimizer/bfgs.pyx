@@ -1,7 +1,7 @@
 """The BFGS maximiser: θₖ = θₖ₋₁ + λₖ H ∇f, where H estimates the inverse of minus the Hessian."""
 
 from libc.float cimport DBL_EPSILON, DBL_MIN
-from libc.math cimport INFINITY, NAN, cbrt, fabs, isfinite, nextafter, sqrt
+from libc.math cimport INFINITY, NAN, cbrt, fabs, fmin, isfinite, nextafter, sqrt
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 from libcpp.algorithm cimport sort, swap_ranges
@@ -52,7 +52,7 @@ cdef Stop climb(
     cdef Climb c
     cdef Stop stop = BAD_START
     cdef Py_ssize_t i, j
-    outcome[0] = Outcome(NAN, 0, 0)
+    outcome[0] = Outcome(NAN, 0, 0, 0)
     if not open_climb(&c, problem, stack):
         return NO_MEMORY
     c.here = Point(x, grad, NAN)
@@ -65,11 +65,9 @@ cdef Stop climb(
         copy(c.n, problem.held, c.held)
     if problem.factor != NULL and stop == CONVERGED:
         for j in range(c.n):
-            for i in range(j + 1 if c.bend[j] > 0 else 0):
+            for i in range(j + 1 if c.bend[j] > 1e5 * c.noise else 0):
                 problem.factor[i * c.n + j] = c.basis[j * c.n + i] / sqrt(c.bend[j])
-    outcome.n_iter = c.n_iter
-    outcome.value = c.here.value
-    outcome.n_evals = c.n_evals
+    outcome[0] = Outcome(c.here.value, c.n_iter, c.n_evals, c.noise)
     free(c.heap)
     return INTERRUPTED if interrupted(&c) else stop
 
@@ -101,7 +99,8 @@ cdef bint try_row(
 
 
 cdef double measure_steps(
-    const Problem* problem, const double* x, double wanted, double* steps, double* bends
+    const Problem* problem, const double* x, double wanted, double noise, double* steps,
+    double* bends,
 ) noexcept nogil:
     cdef double stack[STACK_DOUBLES]
     cdef Climb c
@@ -109,17 +108,18 @@ cdef double measure_steps(
     if not open_climb(&c, problem, stack):
         return -1
     cdef bint clean = True
-    c.here, c.careful = c.best, True
+    c.here, c.careful, c.noise = c.best, True, noise
     copy(n, c.here.x, x)
     if not problem.has_grad:
         find_value(&c, &c.here)
     for j in range(n):
-        if try_row(&c, j, steps, wanted, 1e-3):
+        if try_row(&c, j, steps, wanted, clamp(wanted, 1e-3, 0.05) if noise else 1e-3):
             continue
         # A bound, or the bend of a ridge, may call for a shorter step; and noise for more latitude.
         clean = False
         if not (
-            try_row(&c, j, steps, wanted / 100, 0.01)
+            (noise and try_row(&c, j, steps, wanted / 8, 0.05))
+            or try_row(&c, j, steps, wanted / 100, 0.01)
             or try_row(&c, j, steps, wanted, 0.05)
             or try_row(&c, j, steps, wanted / 1000, 0.05)
         ):

@@ -26,6 +26,7 @@ class Ending:
     grad: np.ndarray
     inv_hessian: np.ndarray
     held: list[float]
+    noise: float
     factor: np.ndarray
     n_iter: int
     n_evals: int
@@ -56,4 +57,5 @@ def measure_steps(
     upper: Sequence[float],
     errors: list[float],
     size: float,
+    noise: float,
 ) -> tuple[list[list[float]], list[float], float]: ...

@@ -181,6 +181,7 @@ cdef class Ending:
     """How a climb ended. `held` marks the parameters on a bound, or a hair inside an open one."""
 
     cdef public object stop, x, value, grad, inv_hessian, held, n_iter, n_evals, n_grad_evals
+    cdef public double noise
     cdef public object factor   # for a log-likelihood, F in H = F Fᵀ
     cdef public object runaway  # for the caller to name a parameter that stands in for infinity
 
@@ -230,18 +231,18 @@ def climb(
     ending.stop, ending.value, ending.held = STOPS[stop], outcome.value, held.tolist()
     ending.x, ending.grad, ending.inv_hessian = x, gradient, inv_hessian
     ending.n_iter, ending.n_evals = outcome.n_iter, outcome.n_evals
-    ending.n_grad_evals, ending.factor = functions.n_grad_evals, factor
+    ending.n_grad_evals, ending.factor, ending.noise = functions.n_grad_evals, factor, outcome.noise
     return ending
 
 
 def measure_steps(
     loglik, score, vector[double] x, vector[double] lower, vector[double] upper, list errors,
-    double size,
+    double size, double noise,
 ):
     """Conjugate steps of about `size` standard errors from the maximum x, and the bend along each.
 
     `errors` are guesses at the standard errors, each with the other parameters held. The third
-    result is the noise in `loglik`, if that was in the way.
+    result is the `noise` in `loglik`, raised if more was in the way.
     """
     cdef Py_ssize_t j, n = x.size()
     cdef Functions functions = Functions.__new__(Functions)
@@ -250,7 +251,7 @@ def measure_steps(
     cdef vector[double] steps = vector[double](n * n), bends = vector[double](n)
     for j in range(n):
         steps[j * n + j] = size * errors[j]
-    noise = bfgs.measure_steps(&problem, x.data(), size * size, steps.data(), bends.data())
+    noise = bfgs.measure_steps(&problem, x.data(), size * size, noise, steps.data(), bends.data())
     functions.finish(noise >= 0)
     cdef list flat = steps
     return [flat[j * n:(j + 1) * n] for j in range(n)], bends, noise

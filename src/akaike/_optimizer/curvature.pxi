@@ -76,6 +76,8 @@ cdef bint size_step(Climb* c, Py_ssize_t j, double wanted, double slack) noexcep
     cdef bint found = False
     if c.problem.has_grad:
         margin = 30 if c.careful else 1e3
+    if c.careful and c.noise > 0:
+        margin = 2      # there is little room between the noise and the fourth-order error
     c.bend[j] = c.rise[j] = c.slope[j] = 0
     for attempt in range(24):
         least = least_step(x[j]) / fabs(v[j])

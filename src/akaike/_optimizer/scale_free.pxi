@@ -12,7 +12,6 @@ cdef struct Check:
     Py_ssize_t age      # steps since
     int idle            # measurements in a row with no gain between them
     bint current        # it was made at what looked like a maximum, and x has stayed there
-    bint easy           # the climb up to it showed no sign of a kink
 
 
 cdef inline double near_slope(const Climb* c) noexcept nogil:
@@ -72,35 +71,31 @@ cdef bint was_easy(const Climb* c) noexcept nogil:
 cdef double make_check(Climb* c, Check* check) noexcept nogil:
     """Measure H, and return the new slope."""
     cdef bint gained = c.here.value - check.value > 4 * rounding(c, c.here.value)
+    cdef bint easy = was_easy(c)
     if c.noise > 0 and c.here.value - c.noisy_value > 1e3 * c.noise:
         c.noise = 0     # it was measured far from here
         measure_noise(c)
-    check.easy = was_easy(c)
-    check.shape = measure(c)
+    cdef Py_ssize_t expected = c.n_evals + c.n * (c.n + 5)
+    check.shape, c.uneven = measure(c), False
+    easy = easy and c.n_evals <= expected
     check.slope = find_direction(c)
     check.value = c.here.value
     check.age = 0
     check.idle = 0 if gained else check.idle + 1
     check.current = near(c, check.slope / 100) and still_holds(c, check)
-    if check.current and check.shape == CONCAVE and not (check.easy or c.problem.has_grad):
+    if check.current and check.shape == CONCAVE and not (easy or c.problem.has_grad):
         check.shape = ROUGH if has_kink(c) else CONCAVE
     return check.slope
 
 
 cdef bint step_unseen(Climb* c, double slope, double error) noexcept nogil:
-    """Take the whole step without finding a gradient, if it gains slope/2 to within `error`.
-
-    With an infinite `error` the gain is taken on trust.
-    """
+    """Take the whole step without finding a gradient, if it gains slope/2 to within `error`."""
     cdef Py_ssize_t i
     for i in range(c.n):
         if c.held[i] or step_to_wall(c, i) <= 1:
             return False
     place_trial(c, 1)
-    c.trial.value = c.here.value + slope / 2
-    if error < INFINITY and not find_value(c, &c.trial):
-        return False
-    if not fabs(c.trial.value - c.here.value - slope / 2) <= error:
+    if not (find_value(c, &c.trial) and fabs(c.trial.value - c.here.value - slope / 2) <= error):
         return False
     copy_point(c.n, &c.best, &c.trial)
     memset(c.best.grad, 0, c.n * sizeof(double))    # as H predicts
@@ -146,10 +141,27 @@ cdef bint try_step(Climb* c, const Check* check, double slope) noexcept nogil:
 
 
 cdef Stop climb_scale_free(Climb* c) noexcept nogil:
-    cdef Check unchecked = Check(CONCAVE, -INFINITY, 0, 1, 0, False, False), check = unchecked
+    """Climb, and start afresh with longer differences wherever noise may have misled them."""
+    cdef Stop verdict = climb_to_a_verdict(c)
+    cdef int _survey
+    for _survey in range(3):
+        if verdict == UNBOUNDED or verdict == MAX_ITERATIONS:
+            break
+        if verdict == CONVERGED and not c.uneven:
+            break
+        if not (measure_noise(c) or (verdict != CONVERGED and suspect_cancellation(c))):
+            break
+        if c.problem.unit > 0 and c.noise > 1e-4 + 1e-6 * fabs(c.here.value):
+            return NO_PROGRESS  # the formula has broken down, and steps would only wander
+        survey_axes(c)
+        verdict = climb_to_a_verdict(c)
+    return verdict
+
+
+cdef Stop climb_to_a_verdict(Climb* c) noexcept nogil:
+    cdef Check check = Check(CONCAVE, -INFINITY, 0, 1, 0, False)
     cdef bint stalled = False, false_summit = False, close
-    cdef int surveys = 0
-    cdef double slope, error, previous = 0
+    cdef double slope, previous = 0
     cdef Stop verdict
     while not interrupted(c):
         slope = find_direction(c)
@@ -179,8 +191,7 @@ cdef Stop climb_scale_free(Climb* c) noexcept nogil:
         if not c.problem.has_grad:
             # Of a likelihood only the estimates are wanted, so its last step needs no gradient.
             if c.problem.unit > 0 and check.age == 0 and check.current and check.shape == CONCAVE:
-                error = 1e-3 * slope + 16 * rounding(c, c.here.value)
-                if step_unseen(c, slope, INFINITY if check.easy and c.noise == 0 else error):
+                if step_unseen(c, slope, 1e-3 * slope + 16 * rounding(c, c.here.value)):
                     return confirm(c, CONCAVE)
             elif step_to_check(c, &check, slope, previous):
                 previous, stalled = 0, True
@@ -193,16 +204,7 @@ cdef Stop climb_scale_free(Climb* c) noexcept nogil:
             check.age += 1
         elif check.age == 0 or (check.current and c.central):
             verdict = judge_stall(c, check.shape, slope, check.current and check.shape == CONCAVE)
-            if verdict == CONVERGED:
+            if verdict == CONVERGED or check.age == 0:
+                c.uneven |= c.problem.unit > 0  # a likelihood seldom stalls but for noise
                 return verdict
-            if check.age == 0:
-                if surveys == 3 or not (
-                    (verdict != RIDGE and measure_noise(c)) or suspect_cancellation(c)
-                ):
-                    return verdict
-                if c.problem.unit > 0 and c.noise > 1e-4 + 1e-6 * fabs(c.here.value):
-                    return NO_PROGRESS  # the formula has broken down, and steps would only wander
-                survey_axes(c)
-                surveys += 1
-                check, stalled = unchecked, False
     return MAX_ITERATIONS

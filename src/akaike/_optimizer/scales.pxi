@@ -139,7 +139,7 @@ cdef bint measure_noise(Climb* c) noexcept nogil:
     cdef Py_ssize_t i, k, n = c.n
     cdef double rises[13]
     cdef double noise = 0, spacing = 1e-2
-    cdef int changes, even_runs = 0
+    cdef int changes, flips, even_runs = 0
     for i in range(n):
         c.change[i] = 0
         if not c.held[i]:
@@ -157,13 +157,20 @@ cdef bint measure_noise(Climb* c) noexcept nogil:
             if k == 2 and changes == 0:
                 break
         spacing *= 10
-        if changes >= 8:
-            for k in range(10):
-                rises[k] = fabs(rises[k + 3] - 3 * (rises[k + 2] - rises[k + 1]) - rises[k])
-            # A kink or a jump upsets three of them, so those are passed over.
-            sort(&rises[0], &rises[10])
-            noise = rises[6] / 2
-            even_runs += 1
+        if changes < 8:
+            continue
+        even_runs, flips = even_runs + 1, 0
+        for k in range(10):
+            rises[k] = rises[k + 3] - 3 * (rises[k + 2] - rises[k + 1]) - rises[k]
+            flips += k > 0 and not rises[k] * rises[k - 1] > 0
+        if flips < 2:   # They are the third derivative's, so any noise needs a closer look.
+            spacing /= 1e3
+            continue
+        for k in range(10):
+            rises[k] = fabs(rises[k])
+        # A kink or a jump upsets three of them, so those are passed over.
+        sort(&rises[0], &rises[10])
+        noise = rises[6] / 2
     if not noise > 4 * rounding(c, c.here.value):
         return False
     c.noise, c.noisy_value = noise, c.here.value

@@ -44,6 +44,7 @@ cdef struct Climb:
     bint bends_hold     # x is within a step of where the bends were measured
     Py_ssize_t easy_steps   # the run of steps whose length H foretold
     bint runaway        # a line search found no end to the rise
+    bint uneven         # values within the measured steps stray from the parabola: suspect noise
     double climbed      # the gain since the start
     double noise        # the noise measured in f, or zero
     double noisy_value  # f where that was measured

@@ -76,17 +76,19 @@ cdef bint has_kink(Climb* c) noexcept nogil:
     Central differences are drawn to a kink, and there report a slope of zero.
     """
     cdef Py_ssize_t j
-    cdef double times = 0.3, least
+    cdef double slope, ahead, behind, error = 8 * rounding(c, c.here.value)
     cdef double* v
-    cdef int _side
     for j in range(c.n):
+        if not c.bend[j] > 0:
+            continue
         v = c.basis + j * c.n
-        for _side in range(2 if c.bend[j] > 0 else 0):
-            times = -times
-            # The parabola falls by 0.045 of its bend, and a kink by 0.15.
-            least = times * dot(j + 1, v, c.here.grad) - 0.08 * c.bend[j]
-            if rise_along(c, &c.here, v, times) < least - 8 * rounding(c, c.here.value):
-                return True
+        slope = 0.3 * dot(j + 1, v, c.here.grad)
+        ahead = rise_along(c, &c.here, v, 0.3) - slope
+        behind = rise_along(c, &c.here, v, -0.3) + slope
+        c.uneven |= fabs(ahead + behind + 0.09 * c.bend[j]) > 1e-6 * c.bend[j] + 2 * error
+        # The parabola falls by 0.045 of its bend, and a kink by 0.15.
+        if fmin(ahead, behind) < -0.08 * c.bend[j] - error:
+            return True
     return False
 
 
@@ -115,7 +117,9 @@ cdef bint values_agree(Climb* c) noexcept nogil:
 cdef bint too_noisy(const Climb* c) noexcept nogil:
     """Whether noise hides the maximum: it is felt beside the climb, and H needed long steps."""
     cdef Py_ssize_t j
-    if c.noise > 1e-6 * max(c.climbed, 1e3 * c.problem.unit):
+    # A likelihood may have the noise of single precision, while that is small beside its unit.
+    cdef double tolerable = c.problem.unit * clamp(3e-7 * fabs(c.here.value), 1e-3, 0.03)
+    if c.noise > max(1e-6 * c.climbed, tolerable):
         for j in range(c.n):
             if fabs(c.basis[j * c.n + j]) > 1e-3 * fabs(c.here.x[j]):
                 return True
