@@ -75,6 +75,57 @@ def test_any_layout_and_type(rows, dtype):
     assert_matches(akaike.fit_many(x[::-1, ::-2], "gamma"), x[::-1, ::-2].T, "gamma")
 
 
+CLOSED_FORMS = [
+    ("normal", {}),
+    ("normal", {"loc": 0.25}),
+    ("normal", {"scale": 2}),
+    ("exponential", {}),
+    ("uniform", {}),
+    ("uniform", {"low": 0.01}),
+]
+
+
+def awkward_columns(rows, columns):
+    x = table_of(rows, columns, seed=rows)
+    x[-1, 1], x[:, 2], x[0, 3], x[rows // 2, 4], x[0, 5] = np.nan, 0.25, -1.0, np.inf, 1e9
+    x[:, 6:10] *= [1e300, 1e-300, 1e-320, 0]
+    x[:, 10] += 1e12
+    x[:, 11] = np.resize([-1.7e308, 1.7e308], rows)
+    return x
+
+
+@pytest.mark.parametrize("rows", [1, 2, 7, 16, 20, 33, 131, 2048, 2049, 40_000])
+@pytest.mark.parametrize(("model", "fixed"), CLOSED_FORMS, ids=str)
+def test_closed_forms_side_by_side(model, fixed, rows):
+    x = awkward_columns(rows, 21)
+    for given in (x, np.asfortranarray(x), x[::-1, ::-1], table_of(rows, 9).astype(np.float32)):
+        assert_matches(akaike.fit_many(given, model, fixed=fixed), given.T, model, fixed=fixed)
+    options = {"fixed": fixed, "nan_policy": "omit"}
+    assert_matches(akaike.fit_many(x, model, **options), x.T, model, **options)
+    options["weights"] = 1 + np.arange(rows) % 3
+    assert_matches(akaike.fit_many(x, model, **options), x.T, model, **options)
+
+
+def test_thousands_of_short_series():
+    x = np.tile(awkward_columns(20, 97), 31)
+    table = akaike.fit_many(x, "normal")
+    assert_matches(table, x.T, "normal")
+    assert_matches(
+        akaike.fit_many(x.T.ravel(), "normal", offsets=range(0, 60141, 20)), x.T, "normal"
+    )
+    plain = np.arange(x.shape[1]) % 97 > 11
+    loc, scale = x[:, plain].mean(axis=0), x[:, plain].std(axis=0)
+    expected = [loc, scale, stats.norm.logpdf(x[:, plain], loc, scale).sum(axis=0)]
+    found = np.array([*table.params.values(), table.loglik])[:, plain]
+    np.testing.assert_allclose(found, expected, rtol=1e-13, atol=1e-13)
+
+
+def test_writing_to_a_column_leaves_the_fits_alone():
+    table = akaike.fit_many([[1], [3]], "normal")
+    table.params["loc"][:] = table.loglik[:] = table.n_obs[:] = 0
+    assert (table[0].params["loc"], table[0].n_obs) == (2, 2) and table[0].loglik < 0
+
+
 @pytest.mark.parametrize("model", ["student_t", "boxcox", akaike.AR()], ids=str)
 def test_offsets_with_empty_short_and_long_series(model):
     offsets = np.cumsum([0, 0, 1, 40, 0, 9000, 2, 2048, 30, 0])

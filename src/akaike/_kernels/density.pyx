@@ -1,27 +1,29 @@
 """The log-density kernels: one formula per family, in the loops of terms.pxi."""
 from cpython.pycapsule cimport PyCapsule_New
 from libc.math cimport (
-    INFINITY, M_LN2, M_PI, NAN, asinh, copysign, cosh, exp, fabs, fma, hypot, isinf, isnan, log,
-    log1p, sinh, sqrt, tanh,
+    INFINITY, M_LN2, M_PI, NAN, asinh, copysign, cosh, exp, fabs, fma, isinf, isnan, log, log1p,
+    sinh, sqrt, tanh,
 )
 
 from akaike._kernels.elementary cimport atanh_series, log1p_normal, log_ratio, vexp, vlog, vlog1p
 from akaike._kernels.family cimport (
     ABOVE_HALF, ABOVE_ZERO, ABSENT, ANY_VALUE, CAREFUL, CONSTANT, COUNT, DEPTH, EXP_LOCATION,
     FROM_ZERO, INDEX, INV, LOCATION, LOG_LOCATION, LOGLIK, LOGPDF, LOGS, LOGS_2, LOWER_END,
-    N_CONSTS, N_SUMS, NON_NEGATIVE, ORIGIN, OWN, POSITIVE, POWER, POWER_2, REAL, RECIPROCAL,
-    SCALE, SCORE, SHIFT, SUMS, TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE, Densities, Domain,
-    Family, Mode, Role, Sketch, quantile, set_consts,
+    MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, ORIGIN, OWN, POSITIVE, POWER, POWER_2, REAL,
+    RECIPROCAL, SCALE, SCORE, SHIFT, SUMS, TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE,
+    Densities, Domain, Family, Mode, Role, Sketch, Solutions, quantile, set_consts,
 )
+from akaike._kernels.moments cimport Summaries
 from akaike._kernels.order cimport median
 from akaike._kernels.simd cimport (
     LANES, all_of, any_of, bits_and, load, load_some, load_weights, mask, splat, store,
-    store_some, total, vabs, vec, vfma, vmin, vsqrt, where,
+    store_some, total, vabs, vec, vfma, vmax, vmin, vsqrt, where,
 )
 from akaike._kernels.special cimport HALF_LOG_2PI, digamma_gap, half_step, stirling_error
 from akaike._kernels.stream cimport BLOCK, Block, Data, Kernel, Summary, reduce, register
 
 include "terms.pxi"
+include "closed_form.pxi"
 
 cdef Family[32] families
 cdef Densities table

@@ -4,6 +4,7 @@
 # the same but for the changes listed under Role, and an origin that keeps an offset's digits.
 from libc.math cimport exp, log
 
+from akaike._kernels.moments cimport Summaries
 from akaike._kernels.stream cimport Block, BlockMap, Data, Kernel, Summary
 
 
@@ -70,6 +71,12 @@ cdef struct Sketch:
     double median
     double spread           # half the interquartile range, but always positive
 
+# Where the fits of many series go. Parameter j of series i is params[j * stride + i].
+cdef struct Solutions:
+    double* loglik
+    double* params
+    Py_ssize_t stride
+
 cdef struct Family:
     const char* name
     int n_params
@@ -83,6 +90,8 @@ cdef struct Family:
     # Either `solve` or `start`. `solve` fills in the parameters that are NaN, from sufficient
     # statistics, and returns the log-likelihood if that comes free, else NaN.
     double (*solve)(const Data* data, const Summary* summary, double* params) noexcept nogil
+    # The same for many series, if `solve` needs only the summary; else NULL.
+    void (*solve_many)(const Summaries* s, const double* fixed, Solutions out) noexcept nogil
     # Writes start number `attempt`, or returns false if there are no more.
     bint (*start)(const Sketch* sketch, int attempt, double* params) noexcept nogil
     # Whether the tails are so heavy that the likelihood can spike at single values.

@@ -1,19 +1,36 @@
-"""The first pass over any data: range, two moments and a fingerprint."""
+"""The first pass over any data: range, two moments and a fingerprint.
+
+It runs along one series, or across many with a lane for each. Both add in the same order.
+"""
 from cpython.pycapsule cimport PyCapsule_New
+from libc.math cimport NAN
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
+from akaike._kernels.cpu cimport prefetch
+from akaike._kernels.moments cimport (
+    ABREAST, FirstPass, Summaries, can_square, find_moments, fingerprint_of, half_range,
+)
 from akaike._kernels.simd cimport (
     LANES, bits_add, bits_left, bits_low_product, bits_right, bits_sub, bits_total, from_bits,
-    greatest, least, load, load_some, load_weights, splat, total, vec, vfma, vmax, vmin, where,
+    greatest, least, load, load_some, load_weights, splat, store, total, vec, vfma, vmax, vmin,
+    where,
 )
-from akaike._kernels.stream cimport Block, Kernel, register
+from akaike._kernels.stream cimport SLACK, Block, Data, Kernel, aligned, read, register
 
 
 # The fingerprint is the NH hash, keyed by position: Σ low(m) high(m) over the 32-bit halves of
 # m = bits of x + (position + 1) STEP. It is a sum, so all blocks and instruction sets agree.
 cdef extern from *:
     const uint64_t STEP "0x9E3779B97F4A7C15ULL"
+
+cdef struct Sums:
+    vec low
+    vec high
+    vec digest
+    vec first   # Σ w d
+    vec second  # with `other`, Σ w d²
+    vec other
 
 
 cdef inline vec scramble(vec mixed) noexcept nogil:
@@ -30,40 +47,65 @@ cdef inline vec first_keys(Py_ssize_t first) noexcept nogil:
     return bits_add(load(lanes), from_bits(first * STEP))
 
 
-cdef void summarize(const Block* block, const double* consts, double* out) noexcept nogil:
+cdef inline void begin(Sums* s, vec x) noexcept nogil:
+    s.low = s.high = x
+    s.digest = s.first = s.second = s.other = splat(0.0)
+
+
+cdef inline void add_two(Sums* s, vec x, vec y, vec key, vec centre) noexcept nogil:
+    """y lies LANES positions after x. With two at a time, no running sum holds up the loop."""
+    cdef vec digest = scramble(bits_add(y, bits_add(key, from_bits(LANES * STEP))))
+    s.digest = bits_add(s.digest, bits_add(scramble(bits_add(x, key)), digest))
+    s.low, s.high = vmin(s.low, vmin(x, y)), vmax(s.high, vmax(x, y))
+    x, y = x - centre, y - centre
+    s.first, s.second, s.other = s.first + (x + y), vfma(x, x, s.second), vfma(y, y, s.other)
+
+
+cdef inline void add_one(Sums* s, vec x, vec w, vec key, vec d) noexcept nogil:
+    cdef vec extra = bits_sub(w, splat(1.0))  # a weight of 1 leaves the hash alone
+    s.low, s.high = vmin(s.low, x), vmax(s.high, x)
+    s.first, s.second = vfma(w, d, s.first), vfma(w * d, d, s.second)
+    x = bits_add(bits_add(x, key), bits_add(extra, bits_left(extra, 1)))
+    s.digest = bits_add(s.digest, where(w > 0.0, scramble(x), 0.0))
+
+
+cdef inline double total_in_order(vec x) noexcept nogil:
+    cdef double lanes[16]
+    cdef double result = 0.0
+    cdef Py_ssize_t i
+    store(lanes, x)
+    for i in range(LANES):
+        result += lanes[i]
+    return result
+
+
+cdef void along(const Block* block, const double* consts, double* out) noexcept nogil:
     """With d = (x − consts[0]) consts[1]: min, −max, Σw, Σwd, Σwd² and a hash in two halves."""
-    cdef vec x, y, w, d, extra, low = splat(block.x[0]), high = low
-    cdef vec count = splat(0.0), first = count, second = count, other = count, digests = count
-    cdef vec key = first_keys(block.first), stride = from_bits(LANES * STEP)
-    cdef double centre = consts[0], inv_unit = consts[1]
+    cdef vec x, w, count = splat(0.0), centre = splat(consts[0]), key = first_keys(block.first)
+    cdef double inv_unit = consts[1]
     cdef Py_ssize_t i = 0, n = block.n
+    cdef Sums s
+    begin(&s, splat(block.x[0]))
     while not block.w and inv_unit == 1.0 and i + 2 * LANES <= n:
-        # Two at a time, so that no running sum holds up the loop.
-        x, y = load(block.x + i), load(block.x + i + LANES)
-        extra = scramble(bits_add(x, key))
-        extra = bits_add(extra, scramble(bits_add(y, bits_add(key, stride))))
-        digests, key = bits_add(digests, extra), bits_add(key, bits_add(stride, stride))
-        low, high = vmin(low, vmin(x, y)), vmax(high, vmax(x, y))
-        x, y = x - centre, y - centre
-        first, second, other = first + (x + y), vfma(x, x, second), vfma(y, y, other)
+        add_two(&s, load(block.x + i), load(block.x + i + LANES), key, centre)
+        key = bits_add(key, from_bits(2 * LANES * STEP))
         i += 2 * LANES
     out[2] = i
     while i < n:
         x, w = load_some(block.x + i, n - i, block.x[0]), load_weights(block.w, i, n)
-        low, high, d = vmin(low, x), vmax(high, x), (x - centre) * inv_unit
-        count, first, second = count + w, vfma(w, d, first), vfma(w * d, d, second)
-        extra = bits_sub(w, splat(1.0))  # a weight of 1 leaves the hash alone
-        x = bits_add(bits_add(x, key), bits_add(extra, bits_left(extra, 1)))
-        digests, key = bits_add(digests, where(w > 0.0, scramble(x), 0.0)), bits_add(key, stride)
+        add_one(&s, x, w, key, (x - centre) * inv_unit)
+        count, key = count + w, bits_add(key, from_bits(LANES * STEP))
         i += LANES
-    out[0], out[1] = least(low), -greatest(high)
+    out[0], out[1] = least(s.low), -greatest(s.high)
     out[2] += total(count)
-    out[3], out[4] = total(first), total(second + other)
+    out[3], out[4] = total_in_order(s.first), total_in_order(s.second + s.other)
     # Halves of 26 bits keep the sums over blocks exact.
-    cdef uint64_t digest = bits_total(digests)
+    cdef uint64_t digest = bits_total(s.digest)
     out[5], out[6] = digest & 0x3FFFFFF, (digest >> 26) & 0x3FFFFFF
 
 
-cdef Kernel kernel = Kernel("summary.summary", summarize, 2, 7, 2, 0.15)
-register(&kernel)
-TABLE = PyCapsule_New(&kernel, NULL, NULL)
+include "summary_across.pxi"
+
+cdef FirstPass table = FirstPass(Kernel("summary.summary", along, 2, 7, 2, 0.15), across)
+register(&table.along)
+TABLE = PyCapsule_New(&table, NULL, NULL)

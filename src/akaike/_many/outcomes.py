@@ -9,7 +9,7 @@ import numpy as np
 from akaike._estimator import Estimator, Params
 from akaike._many.panel import Observations
 from akaike._models.batch import UNREADABLE, Batch
-from akaike._models.fitter import BOUNDARY, LOGLIK, N_OBS, N_PARAMS, Fitter
+from akaike._models.fitter import LOGLIK, N_OBS, N_PARAMS, Fitter
 from akaike._models.sample import Sample
 from akaike._result import Fit
 
@@ -23,7 +23,10 @@ Progress = Callable[[int], object] | None
 
 
 class Numbers(NamedTuple):
-    """Each array has an entry for each series, which is NaN if its fit failed."""
+    """Each array has an entry for each series, which is NaN if its fit failed.
+
+    They may be views of the fits themselves, so callers are given copies.
+    """
 
     loglik: np.ndarray
     n_params: np.ndarray
@@ -125,9 +128,11 @@ class _Rows(Outcomes):
 
     @cached_property
     def numbers(self) -> Numbers:
-        # A copy, since a failed row may hold details for its message and callers may write to it.
-        shown = self.rows.copy(order="F")
-        shown[np.flatnonzero(self.codes > BOUNDARY)] = np.nan
+        shown, failed = self.rows, self.states == FAILED
+        if failed.any():
+            # A failed row may hold details for its message.
+            shown = shown.copy(order="F")
+            shown[failed] = np.nan
         columns = self.estimator.columns(shown)
         return Numbers(shown[:, LOGLIK], shown[:, N_PARAMS], shown[:, N_OBS], *columns)
 

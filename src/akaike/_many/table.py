@@ -48,25 +48,25 @@ class FitTable(Keyed):
         self.name = estimator.name
         self.keys = arranged.keys
 
-    @property
+    @cached_property
     def params(self) -> dict[str, np.ndarray]:
         """The estimates by name. The coefficients of an AR model are zero past a series' order."""
-        return self._outcomes.numbers.params
+        return {name: each.copy() for name, each in self._outcomes.numbers.params.items()}
 
-    @property
+    @cached_property
     def loglik(self) -> np.ndarray:
         """The maximum of each log-likelihood."""
-        return self._outcomes.numbers.loglik
+        return self._outcomes.numbers.loglik.copy()
 
-    @property
+    @cached_property
     def n_obs(self) -> np.ndarray:
         """The number of observations, or the sum of their weights."""
-        return self._outcomes.numbers.n_obs
+        return self._outcomes.numbers.n_obs.copy()
 
-    @property
+    @cached_property
     def n_params(self) -> np.ndarray:
         """The number of estimated parameters, k."""
-        return self._outcomes.numbers.n_params
+        return self._outcomes.numbers.n_params.copy()
 
     @cached_property
     def aic(self) -> np.ndarray:
@@ -83,12 +83,12 @@ class FitTable(Keyed):
         """−2ℓ + k log n."""
         return _criteria.bic(self.loglik, self.n_params, self.n_obs)
 
-    @property
+    @cached_property
     def order(self) -> np.ndarray:
         """The order of each series' AR model."""
         if "order" not in self._outcomes.numbers.details:
             raise AttributeError(f"a table of {self.name} fits has no order")
-        return self._outcomes.numbers.details["order"]
+        return self._outcomes.numbers.details["order"].copy()
 
     @property
     def transform(self) -> SeriesTransforms:

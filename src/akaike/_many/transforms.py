@@ -77,9 +77,9 @@ class SeriesTransforms:
         axis = fitted.axis if groups is None and offsets is None else 0
         panel = Panel(given, axis, groups, offsets, name, fitted)
         rows = self._match(panel, name)
-        details, unknown = table._outcomes.numbers.details, np.full(len(table), np.nan)
-        lambdas = table.params["lmbda"][rows]
-        centers, holds = (details.get(key, unknown)[rows] for key in ("center", "holds"))
+        numbers, unknown = table._outcomes.numbers, np.full(len(table), np.nan)
+        lambdas = numbers.params["lmbda"][rows]
+        centers, holds = (numbers.details.get(key, unknown)[rows] for key in ("center", "holds"))
         for i in np.flatnonzero(holds == 0):
             with suppress(ValueError):  # It is raised below, with the series' name.
                 limited = table[rows[i]].transform

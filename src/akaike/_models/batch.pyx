@@ -1,12 +1,14 @@
 """One compiled fit, run on each of many series."""
 cimport cython
 cimport numpy as cnp
-from libc.math cimport NAN
+from libc.math cimport NAN, isnan
 from libc.stdint cimport int8_t, uint8_t, uint64_t
 from libc.stdlib cimport free, malloc
+from libc.string cimport memchr, memset
 
 from akaike._kernels.cpu cimport prefetch
-from akaike._kernels.stream cimport BLOCK, Data, Summary, contiguous
+from akaike._kernels.moments cimport ABREAST, FirstPass, Summaries
+from akaike._kernels.stream cimport BLOCK, Data, Summary, contiguous, table_of
 from akaike._models.fitter cimport OUT_OF_MEMORY, Fitter
 from akaike._models.layout cimport Grid, Layout, Tile, copy_values
 from akaike._models.sample cimport summarize
@@ -16,8 +18,24 @@ cnp.import_array()
 cpdef enum:
     UNREADABLE = 127    # the code of a series that is empty or not finite
 
+cdef enum:
+    PENDING = -1
+
+cdef const FirstPass* FIRST_PASS = <const FirstPass*>table_of("summary")
+cdef Summary MISSING = Summary(False, 1.0, NAN, 1.0, 1.0, 0.0, 1.0, 0)
 # A fit makes several passes, so a strided or narrow series is copied once, up to this length.
 cdef Py_ssize_t LONGEST_COPY = 1 << 18
+# Series this short are summarised side by side even if each is contiguous.
+cdef Py_ssize_t SHORT = 32
+
+# One thread's means of reading series. The buffers are allocated on first use.
+cdef struct Reader:
+    Tile tile
+    Py_ssize_t next     # the series after the last one read
+    Py_ssize_t stop
+    double* copy
+    Py_ssize_t copy_size
+    bint alone          # whether a fit may use threads of its own
 
 
 @cython.final
@@ -36,7 +54,7 @@ cdef class Batch:
     cdef Fitter fitter
     cdef Layout layout
     cdef Grid values, weights, mask
-    cdef bint omit_nan
+    cdef bint omit_nan, sifted, across
     cdef Py_ssize_t tile
 
     def __init__(
@@ -48,75 +66,132 @@ cdef class Batch:
         self.weights = layout.grid(weights)
         self.mask = layout.grid(mask)
         self.tile = layout.tile_of(&self.values, layout.longest)
+        self.sifted = weights is not None or mask is not None
+        self.across = (
+            fitter.by_summary and not self.sifted and layout.starts is None
+            and layout.n_series >= 8 and layout.longest <= (BLOCK if self.tile > 1 else SHORT)
+        )
         cdef cnp.npy_intp[2] shape = [layout.n_series, fitter.width]
         self.codes = cnp.PyArray_EMPTY(1, shape, cnp.NPY_INT8, 0)
-        self.rows = cnp.PyArray_EMPTY(2, shape, cnp.NPY_DOUBLE, 0)
+        self.rows = cnp.PyArray_EMPTY(2, shape, cnp.NPY_DOUBLE, 1)
         self.fingerprints = cnp.PyArray_ZEROS(1, shape, cnp.NPY_UINT64, 0)
         self.constant = cnp.PyArray_ZEROS(1, shape, cnp.NPY_BOOL, 0)
         self.code_at = <int8_t*>cnp.PyArray_DATA(self.codes)
         self.row_at = <double*>cnp.PyArray_DATA(self.rows)
         self.fingerprint_at = <uint64_t*>cnp.PyArray_DATA(self.fingerprints)
         self.constant_at = <uint8_t*>cnp.PyArray_DATA(self.constant)
-        layout.run(fit_some, <void*>self, fitter.cost, self.tile, progress)
+        layout.run(
+            fit_some, <void*>self, fitter.cost, ABREAST if self.across else self.tile, progress
+        )
 
     cdef void fit_range(self, Py_ssize_t first, Py_ssize_t stop, bint alone) noexcept nogil:
-        cdef Py_ssize_t i, j, width = self.fitter.width, n = self.layout.longest
-        cdef Py_ssize_t count = min(self.tile, stop - first)
-        cdef double* tile = <double*>malloc(count * n * sizeof(double)) if count > 1 else NULL
-        cdef double* scratch
-        cdef const char* coming
-        cdef Data data
-        for i in range(first, stop):
-            for j in range(width):
-                self.row_at[i * width + j] = NAN
-            data = self.layout.part(&self.values, i)
-            if tile:
-                j = (i - first) % count
-                if j == 0:
-                    self.layout.read_tile(&self.values, Tile(tile, i, min(count, stop - i), 0, n))
-                data = contiguous(tile + j * n, n)
-            elif i + 4 < stop:
-                # Groups are taken in the order of their labels, not of their rows.
-                coming = self.layout.part(&self.values, i + 4).values
-                prefetch(coming)
-                prefetch(coming + 64)
-            scratch = NULL
-            self.code_at[i] = self.fit_one(i, &data, alone, &scratch)
-            free(scratch)
-        free(tile)
+        cdef Tile empty = Tile(NULL, first, 0, 0, self.layout.longest)
+        cdef Reader reader = Reader(empty, first, stop, NULL, 0, alone)
+        cdef double* row = new_values(self.fitter.width)
+        cdef Py_ssize_t i = first
+        memset(self.code_at + first, PENDING if row else OUT_OF_MEMORY, stop - first)
+        while self.fitter.by_summary and i < stop:
+            self.fit_abreast(&reader, i, min(<Py_ssize_t>ABREAST, stop - i))
+            i += ABREAST
+        if memchr(self.code_at + first, PENDING, stop - first):
+            for i in range(first, stop):
+                if self.code_at[i] == PENDING:
+                    self.fit_one(&reader, i, row)
+        free(row)
+        free(reader.tile.values)
+        free(reader.copy)
 
-    cdef int fit_one(
-        self, Py_ssize_t i, const Data* series, bint alone, double** scratch
-    ) noexcept nogil:
-        cdef double nearby[2 * BLOCK]
-        cdef Data data = series[0]
+    cdef void fit_abreast(self, Reader* reader, Py_ssize_t first, Py_ssize_t n) noexcept nogil:
+        """Fits n series from their summaries. Any that does not plainly succeed stays PENDING."""
+        cdef Summaries s
         cdef Summary summary
+        cdef Data data = self.layout.part(&self.values, first)
+        cdef Py_ssize_t k, n_gaps = n
+        s.n = n
+        if self.across:
+            n_gaps = FIRST_PASS.across(&data, self.values.step, &s, self.fingerprint_at + first)
+        for k in range(n if n_gaps else 0):
+            if self.across and not isnan(s.low[k]):
+                continue
+            if self.read(reader, first + k, &data, &summary) != PENDING:
+                summary = MISSING
+            s.total[k], s.low[k], s.high[k] = summary.total, summary.low, summary.high
+            s.mean[k], s.mean_error[k], s.sd[k] = summary.mean, summary.mean_error, summary.sd
+        self.fitter.solve_many(&s, self.row_at + first, self.layout.n_series, self.code_at + first)
+
+    cdef void fit_one(self, Reader* reader, Py_ssize_t i, double* row) noexcept nogil:
+        cdef Data data
+        cdef Summary summary
+        cdef Py_ssize_t j
+        cdef int code = self.read(reader, i, &data, &summary)
+        for j in range(self.fitter.width):
+            row[j] = NAN
+        if code == PENDING:
+            self.constant_at[i] = summary.low == summary.high
+            code = self.fitter.solve(&data, &summary, row)
+        self.code_at[i] = code
+        for j in range(self.fitter.width):
+            self.row_at[j * self.layout.n_series + i] = row[j]
+
+    cdef inline Data fetch(self, Reader* reader, Py_ssize_t i) noexcept nogil:
+        """Series i: from a tile, if series share cache lines and are being read in turn."""
+        cdef Tile* tile = &reader.tile
+        cdef const char* coming
+        cdef bint in_turn = i == reader.next
+        reader.next = i + 1
+        if self.tile == 1:
+            # Groups are taken in the order of their labels, not of their rows.
+            coming = self.layout.part(&self.values, min(i + 8, reader.stop - 1)).values
+            prefetch(coming)
+            prefetch(coming + 64)
+        elif in_turn and not tile.first <= i < tile.first + tile.count:
+            tile.values = tile.values if tile.values else new_values(self.tile * tile.n)
+            if tile.values:
+                tile.first, tile.count = i, min(self.tile, reader.stop - i)
+                self.layout.read_tile(&self.values, tile[0])
+        if tile.first <= i < tile.first + tile.count:
+            return contiguous(tile.values + (i - tile.first) * tile.n, tile.n)
+        return self.layout.part(&self.values, i)
+
+    cdef int read(self, Reader* reader, Py_ssize_t i, Data* data, Summary* summary) noexcept nogil:
+        """Gives the values of series i that count, and their summary. PENDING if all is well."""
+        data[0] = self.fetch(reader, i)
+        cdef Data series = data[0]
         cdef bint plain = data.dtype == cnp.NPY_DOUBLE and data.stride == sizeof(double)
-        cdef bint sifted = self.weights.data.values != NULL or self.mask.data.values != NULL
-        cdef bint copied = sifted or not (plain or data.n > LONGEST_COPY)
-        cdef double* copy = nearby
+        cdef bint sifted = self.sifted, copied = sifted or not (plain or data.n > LONGEST_COPY)
+        cdef Py_ssize_t n = data.n, size = 2 * n if self.weights.data.values else n
         while True:
             if copied:
-                if data.n > BLOCK and not scratch[0]:
-                    copy = scratch[0] = <double*>malloc(
-                        (2 if self.weights.data.values else 1) * data.n * sizeof(double)
-                    )
-                    if not copy:
+                if size > reader.copy_size:
+                    free(reader.copy)
+                    reader.copy = new_values(size)
+                    reader.copy_size = size if reader.copy else 0
+                    if not reader.copy:
                         return OUT_OF_MEMORY
-                copy_values(series, 0, data.n, copy)
-                data = self.sift(i, copy, data.n) if sifted else contiguous(copy, data.n)
+                copy_values(&series, 0, n, reader.copy)
+                data[0] = self.sift(i, reader.copy, n) if sifted else contiguous(reader.copy, n)
             if data.n == 0:
                 return UNREADABLE
-            data.threaded = alone
-            summarize(&data, &summary)
+            data.threaded = reader.alone
+            summarize(data, summary)
             if summary.finite or sifted or not self.omit_nan:
                 break
             copied = sifted = True
         self.fingerprint_at[i] = summary.fingerprint
-        if not summary.finite:
-            return UNREADABLE
-        self.constant_at[i] = summary.low == summary.high
-        return self.fitter.solve(&data, &summary, self.row_at + i * self.fitter.width)
+        return PENDING if summary.finite else UNREADABLE
+
+    cdef void finish(
+        self, Py_ssize_t i, int code, const Data* data, const Summary* summary, double* row
+    ) noexcept nogil:
+        cdef Py_ssize_t j
+        for j in range(self.fitter.width):
+            row[j] = NAN
+        if code == PENDING:
+            self.constant_at[i] = summary.low == summary.high
+            code = self.fitter.solve(data, summary, row)
+        self.code_at[i] = code
+        for j in range(self.fitter.width):
+            self.row_at[j * self.layout.n_series + i] = row[j]
 
     cdef Data sift(self, Py_ssize_t i, double* x, Py_ssize_t n) noexcept nogil:
         """Moves the values that count to the front of `x`, and puts their weights from x[n]."""
@@ -142,6 +217,10 @@ cdef class Batch:
         cdef Data data = contiguous(x, kept)
         data.weights = w
         return data
+
+
+cdef inline double* new_values(Py_ssize_t n) noexcept nogil:
+    return <double*>malloc(n * sizeof(double))
 
 
 cdef void fit_some(void* batch, Py_ssize_t first, Py_ssize_t stop, bint alone) noexcept nogil:

@@ -1,15 +1,18 @@
 """The fit of one distribution family to one series."""
 cimport numpy as cnp
 from libc.math cimport INFINITY, NAN, exp, expm1, fabs, isfinite, isnan, log, log1p, sqrt
+from libc.stdint cimport int8_t
 from libc.string cimport memcmp, memcpy
+from libcpp.algorithm cimport fill_n
 from libcpp.vector cimport vector
 
 from akaike._kernels.family cimport (
     ABOVE_HALF, ABOVE_ZERO, CONSTANT, COUNT, EXP_LOCATION, FROM_ZERO, INV, LOCATION, LOG_LOCATION,
     LOWER_END, MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, POSITIVE, REAL, RECIPROCAL, SCALE, SUMS,
-    TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE, Densities, Family, Role, Sketch, quantile,
-    set_consts, to_public, to_working,
+    TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE, Densities, Family, Role, Sketch, Solutions,
+    quantile, set_consts, to_public, to_working,
 )
+from akaike._kernels.moments cimport Summaries
 from akaike._kernels.order cimport sort_values, sorted_copy, thin
 from akaike._kernels.special cimport digamma_gap
 from akaike._kernels.stream cimport Data, Kernel, Summary, apply, contiguous, reduce, view
@@ -41,12 +44,12 @@ include "ascent.pxi"
 include "search.pxi"
 
 
-cdef inline bint in_domain(const Family* family, const Summary* summary) noexcept nogil:
+cdef inline bint in_domain(const Family* family, double low, double high) noexcept nogil:
     if family.domain == FROM_ZERO:
-        return summary.low >= 0.0
+        return low >= 0.0
     if family.domain == ZERO_TO_ONE:
-        return summary.low > 0.0 and summary.high < 1.0
-    return family.domain != ABOVE_ZERO or summary.low > 0.0
+        return low > 0.0 and high < 1.0
+    return family.domain != ABOVE_ZERO or low > 0.0
 
 
 cdef class DistributionFitter(Fitter):
@@ -63,9 +66,27 @@ cdef class DistributionFitter(Fitter):
             self.n_free += isnan(self.fixed[j])
         self.width = FIRST_VALUE + self.family.n_params
         self.cost = 2.0 if self.family.solve else 50.0
+        self.by_summary = self.n_free and self.family.solve_many != NULL
 
     cdef int solve(self, const Data* data, const Summary* summary, double* row) noexcept nogil:
         return self.solve_with(data, summary, data, summary, NULL, row)
+
+    cdef void solve_many(
+        self, const Summaries* summaries, double* columns, Py_ssize_t stride, int8_t* codes
+    ) noexcept nogil:
+        cdef Solutions out = Solutions(
+            columns + <int>LOGLIK * stride, columns + <int>FIRST_VALUE * stride, stride
+        )
+        cdef const Family* family = self.family
+        cdef double low, high
+        cdef Py_ssize_t i, n = summaries.n
+        family.solve_many(summaries, self.fixed, out)
+        fill_n(columns + <int>N_PARAMS * stride, n, <double>self.n_free)
+        memcpy(columns + <int>N_OBS * stride, summaries.total, n * sizeof(double))
+        for i in range(n):
+            low, high = summaries.low[i], summaries.high[i]
+            if low < high and in_domain(family, low, high) and isfinite(out.loglik[i]):
+                codes[i] = OK
 
     cdef int solve_with(
         self, const Data* data, const Summary* summary, const Data* exact,
@@ -76,7 +97,7 @@ cdef class DistributionFitter(Fitter):
         cdef Search s
         cdef int j
         row[N_PARAMS], row[N_OBS] = self.n_free, summary.total
-        if not in_domain(self.family, exact_summary):
+        if not in_domain(self.family, exact_summary.low, exact_summary.high):
             return DOMAIN
         if constant and self.n_free == self.family.n_params:
             # One value can fix one parameter; a run of equal ones is a fault in the data.
@@ -143,7 +164,7 @@ cdef class DistributionFitter(Fitter):
 
     def admits(self, Sample sample):
         """Whether the family can give every value."""
-        return in_domain(self.family, &sample.summary)
+        return in_domain(self.family, sample.summary.low, sample.summary.high)
 
     cdef double unpack(self, values, double* working, double* consts) except? -1:
         cdef double params[MAX_PARAMS]

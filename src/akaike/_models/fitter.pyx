@@ -9,6 +9,11 @@ cdef class Fitter:
     cdef int solve(self, const Data* data, const Summary* summary, double* row) noexcept nogil:
         return NOT_REACHED
 
+    cdef void solve_many(
+        self, const Summaries* summaries, double* columns, Py_ssize_t stride, int8_t* codes
+    ) noexcept nogil:
+        pass
+
     cpdef tuple run(self, Sample sample):
         """Fit one sample; returns the code and the row."""
         cdef vector[double] row

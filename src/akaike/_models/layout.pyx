@@ -200,8 +200,8 @@ cdef class Schedule:
     def __init__(self, Layout layout, double cost, Py_ssize_t tile, progress):
         cdef Py_ssize_t i, n, n_threads = get_num_threads()
         cdef Py_ssize_t enough = <Py_ssize_t>(NANOSECONDS_PER_TASK / cost)
+        tile = max(min(tile, layout.n_series // (4 * n_threads - 3)), 1)
         if tile > 1:
-            tile = min(tile, layout.n_series // (4 * n_threads - 3))
             enough = max(enough, tile * (layout.longest + OVERHEAD))
         # Past this, a series is well over a thread's share, and keeps more threads busy by itself
         # than the total / n that could run beside it.
@@ -210,7 +210,12 @@ cdef class Schedule:
         )
         cdef vector[Task] brief
         cdef Task task = Task(0, 0, 0)
-        for i in range(layout.n_series):
+        # Series of one length go into tasks by whole tiles.
+        cdef Py_ssize_t step = 1 if layout.start_at else tile * max(
+            enough // (tile * (layout.longest + OVERHEAD)), 1
+        )
+        i = 0
+        while i < layout.n_series:
             n = layout.length(i)
             if n > 2 * enough or n > too_long:
                 if task.size:
@@ -219,12 +224,14 @@ cdef class Schedule:
                     self.alone.push_back(Task(i, i + 1, n))
                 else:
                     self.shared.push_back(Task(i, i + 1, n))
-                task = Task(i + 1, i + 1, 0)
+                i += 1
+                task = Task(i, i, 0)
                 continue
-            task.stop, task.size = i + 1, task.size + n + OVERHEAD
-            if task.size >= enough or task.stop == layout.n_series:
+            i = min(i + step, layout.n_series)
+            task.stop, task.size = i, task.size + step * (n + OVERHEAD)
+            if task.size >= enough or step > 1 or i == layout.n_series:
                 brief.push_back(task)
-                task = Task(i + 1, i + 1, 0)
+                task = Task(i, i, 0)
         # The longest go first, so that no thread is left with one at the end.
         sort(self.shared.begin(), self.shared.end(), is_larger)
         self.shared.insert(self.shared.end(), brief.begin(), brief.end())

@@ -1,48 +1,46 @@
 """One checked series of observations, with what a first pass over it tells."""
 cimport numpy as cnp
-from libc.math cimport frexp, isfinite, isnan, ldexp, sqrt
+from libc.math cimport frexp, isfinite, isnan, ldexp
 
-from akaike._kernels.stream cimport BLOCK, Kernel, read, reduce, table_of, view
+from akaike._kernels.moments cimport FirstPass, can_square, find_moments, fingerprint_of, half_range
+from akaike._kernels.stream cimport BLOCK, read, reduce, table_of, view
 
 import numpy as np
 
 cnp.import_array()
 
-cdef const Kernel* SUMMARY = <const Kernel*>table_of("summary")
+cdef const FirstPass* FIRST_PASS = <const FirstPass*>table_of("summary")
 
 
 cdef void summarize(const Data* data, Summary* summary) noexcept nogil:
     cdef double consts[2]
     cdef double sums[7]
-    cdef double first = 0.0, shift = 0.0, variance = 0.0, reach
+    cdef double first = 0.0, reach
     cdef int _attempt, exponent
     consts[0] = 0.0 if data.remote else read(data, 0, 1, &first)[0]
     consts[1] = 1.0
     for _attempt in range(4):
-        reduce(SUMMARY, data, consts, sums)
+        reduce(&FIRST_PASS.along, data, consts, sums)
         summary.low, summary.high, summary.total = sums[0], -sums[1], sums[2]
-        summary.fingerprint = (
+        summary.fingerprint = fingerprint_of(
             <unsigned long long>sums[5] + (<unsigned long long>sums[6] << 26)
-        ) & ((1ULL << 52) - 1)
+        )
         summary.finite = isfinite(summary.low) and isfinite(summary.high) and not isnan(sums[4])
         if not summary.finite:
             return
         if summary.low == summary.high:
             summary.mean, summary.mean_error, summary.sd = summary.low, 0.0, 0.0
             return
-        reach = (0.5 * summary.high - 0.5 * summary.low) * consts[1]
-        if not 1e-120 < reach < 1e120 and consts[1] == 1.0:
-            # Squares would overflow or underflow.
+        reach = half_range(summary.low, summary.high)
+        if consts[1] == 1.0 and not can_square(reach):
             frexp(reach, &exponent)
             consts[0] = 0.5 * summary.low + 0.5 * summary.high
             consts[1] = ldexp(1.0, -max(exponent, -1000))
             continue
-        shift = sums[3] / summary.total
-        variance = sums[4] / summary.total - shift * shift
-        summary.mean = consts[0] + shift / consts[1]
-        summary.mean_error = (consts[0] - summary.mean) + shift / consts[1]
-        summary.sd = sqrt(max(variance, 0.0)) / consts[1]
-        if shift * shift <= 16.0 * variance or summary.mean == consts[0]:
+        if find_moments(
+            summary.total, sums[3], sums[4], consts[0], consts[1], &summary.mean,
+            &summary.mean_error, &summary.sd,
+        ):
             return
         consts[0] = summary.mean
 

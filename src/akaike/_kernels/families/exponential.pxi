@@ -18,9 +18,19 @@ cdef void exponential_score(const double* c, const double* sums, double* grad) n
     grad[0] = sums[COUNT] + sums[VALUE]
 
 
+cdef inline vec exponential_form(const Moments* m, vec* p) noexcept nogil:
+    p[0] = 1.0 / m.mean
+    return m.total * (vlog(p[0]) - 1.0)
+
+
 cdef double exponential_solve(const Data* data, const Summary* summary, double* p) noexcept nogil:
-    p[0] = 1.0 / summary.mean
-    return summary.total * (log(p[0]) - 1.0)
+    return solve_one(exponential_form, 1, summary, p)
+
+
+cdef void exponential_solve_many(
+    const Summaries* s, const double* fixed, Solutions out
+) noexcept nogil:
+    solve_each(exponential_form, 1, s, fixed, out)
 
 
 cdef Family* EXPONENTIAL = add_family("exponential", FROM_ZERO, POSITIVE)
@@ -28,3 +38,4 @@ EXPONENTIAL.prepare = exponential_prepare
 EXPONENTIAL.loops = exponential_loops
 EXPONENTIAL.score = exponential_score
 EXPONENTIAL.solve = exponential_solve
+EXPONENTIAL.solve_many = exponential_solve_many

@@ -20,7 +20,7 @@ cdef void lognormal_loops(
 cdef double lognormal_solve(const Data* data, const Summary* summary, double* p) noexcept nogil:
     cdef double[2] standard = [0.0, 1.0]
     cdef double sums[N_SUMS]
-    cdef double origin = summary.mean, shift = 0.0, variance = 0.0, meanlog, n = summary.total
+    cdef double origin = summary.mean, shift = 0.0, variance = 0.0, n = summary.total
     cdef int _attempt
     for _attempt in range(2):
         origin *= exp(shift)
@@ -29,8 +29,9 @@ cdef double lognormal_solve(const Data* data, const Summary* summary, double* p)
         variance = max(sums[SUMS + 1] / n - shift * shift, 0.0)
         if shift * shift <= 100.0 * variance:
             break
-    meanlog = log(origin) + shift
-    return normal_from_moments(n, meanlog, 0.0, sqrt(variance), p) - n * meanlog
+    cdef Summary logs = summary[0]
+    logs.mean, logs.mean_error, logs.sd = log(origin) + shift, 0.0, sqrt(variance)
+    return normal_solve(NULL, &logs, p) - n * logs.mean
 
 
 cdef Family* LOGNORMAL = add_family("lognormal", ABOVE_ZERO, LOG_LOCATION, SCALE)

@@ -18,19 +18,25 @@ cdef void normal_loops(Mode mode, const Block* block, const double* c, double* o
     run(normal_term, PLAIN, mode, block, c, out)
 
 
-cdef double normal_from_moments(
-    double n, double mean, double mean_error, double sd, double* p
-) noexcept nogil:
-    if isnan(p[0]):
-        p[0] = mean
-    cdef double spread = hypot(sd, (mean - p[0]) + mean_error)
-    if isnan(p[1]):
-        p[1] = spread
-    return -n * (0.5 * (spread / p[1]) ** 2 + log(p[1]) + HALF_LOG_2PI)
+cdef inline vec vhypot(vec x, vec y) noexcept nogil:
+    cdef vec large = vmax(vabs(x), vabs(y)), ratio = vmin(vabs(x), vabs(y)) / large
+    return where(large == 0.0, 0.0, large * vsqrt(vfma(ratio, ratio, 1.0)))
+
+
+cdef inline vec normal_form(const Moments* m, vec* p) noexcept nogil:
+    p[0] = unless_fixed(p[0], m.mean)
+    cdef vec spread = vhypot(m.sd, (m.mean - p[0]) + m.mean_error)
+    p[1] = unless_fixed(p[1], spread)
+    cdef vec z = spread / p[1]
+    return -m.total * (0.5 * z * z + vlog(p[1]) + HALF_LOG_2PI)
 
 
 cdef double normal_solve(const Data* data, const Summary* summary, double* p) noexcept nogil:
-    return normal_from_moments(summary.total, summary.mean, summary.mean_error, summary.sd, p)
+    return solve_one(normal_form, 2, summary, p)
+
+
+cdef void normal_solve_many(const Summaries* s, const double* fixed, Solutions out) noexcept nogil:
+    solve_each(normal_form, 2, s, fixed, out)
 
 
 cdef Family* NORMAL = add_family("normal", ANY_VALUE, LOCATION, SCALE)
@@ -38,3 +44,4 @@ NORMAL.prepare = normal_prepare
 NORMAL.loops = normal_loops
 NORMAL.score = location_scale_score
 NORMAL.solve = normal_solve
+NORMAL.solve_many = normal_solve_many

@@ -1,0 +1,54 @@
+# From the sums of the first pass to moments, for one series or for many side by side.
+from libc.math cimport sqrt
+from libc.stdint cimport uint64_t
+
+from akaike._kernels.stream cimport Data, Kernel
+
+
+cdef enum:
+    ABREAST = 256
+
+# The Summary of each of n ≤ ABREAST series, field by field. `low` is NaN where there is none.
+cdef struct Summaries:
+    double total[ABREAST]
+    double low[ABREAST]
+    double high[ABREAST]
+    double mean[ABREAST]
+    double mean_error[ABREAST]
+    double sd[ABREAST]
+    Py_ssize_t n
+
+# What the topic `summary` exports.
+cdef struct FirstPass:
+    Kernel along
+    # Summarises out.n series like the first, of at most BLOCK values, which lie `step` bytes apart.
+    # It gives the bits of `along`, but leaves out a series that needs more than one pass, and
+    # returns how many it left out.
+    Py_ssize_t (*across)(
+        const Data* first, Py_ssize_t step, Summaries* out, uint64_t* fingerprints
+    ) noexcept nogil
+
+
+cdef inline uint64_t fingerprint_of(uint64_t digest) noexcept nogil:
+    return digest & ((1ULL << 52) - 1)
+
+
+cdef inline double half_range(double low, double high) noexcept nogil:
+    return 0.5 * high - 0.5 * low
+
+
+cdef inline bint can_square(double reach) noexcept nogil:
+    """Whether squares neither overflow nor underflow."""
+    return (1e-120 < reach) & (reach < 1e120)
+
+
+cdef inline bint find_moments(
+    double total, double first, double second, double centre, double inv_unit, double* mean,
+    double* mean_error, double* sd,
+) noexcept nogil:
+    """From Σd and Σd², with d = (x − centre) inv_unit. False if another centre would do better."""
+    cdef double shift = first / total, variance = second / total - shift * shift
+    mean[0] = centre + shift / inv_unit
+    mean_error[0] = (centre - mean[0]) + shift / inv_unit
+    sd[0] = sqrt(max(variance, 0.0)) / inv_unit
+    return (shift * shift <= 16.0 * variance) | (mean[0] == centre)
