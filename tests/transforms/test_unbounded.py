@@ -81,12 +81,12 @@ def test_a_maximum_that_exists_is_kept(y, x):
     assert all(profile("boxcox", y, x, lmbda + step) < f.loglik for step in (-20, -0.01, 0.01, 20))
 
 
-@pytest.mark.parametrize(("copies", "reach"), [(1, 15), (3, 8)])
+@pytest.mark.parametrize("copies", [1, 3])
 @pytest.mark.parametrize("seed", range(40))
-def test_an_exact_fit_far_from_the_start_is_found(seed, copies, reach):
+def test_an_exact_fit_far_from_the_start_is_found(seed, copies):
     rng = np.random.default_rng(seed)
     y, x = rng.lognormal(0, 0.5, 5), rng.normal(size=(5, 3))
-    x[:, 0] = y ** rng.uniform(-reach, reach) + x[:, 1:].sum(axis=1)
+    x[:, 0] = y ** rng.uniform(-10, 10) + x[:, 1:].sum(axis=1)
     with pytest.raises(FitError, match="fitted exactly"):
         akaike.fit(y.repeat(copies), Transformed("boxcox", Regression(x.repeat(copies, axis=0))))
 

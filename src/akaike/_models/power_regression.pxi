@@ -11,9 +11,6 @@ cdef enum:
 
 # The step in λ × spread from which the slope of z is taken. It is one-sided, to leave z exact.
 cdef double POWER_STEP = 5e-8
-# How far from the first minimum others are looked for, after λ = 0 and 1. Four usually serve.
-cdef double OFFSETS[14]
-OFFSETS[:] = [-0.5, 0.5, -2.0, 2.0, -1.0, 1.0, -4.0, 4.0, -8.0, 8.0, -20.0, 20.0, -60.0, 60.0]
 
 cdef struct Regressed:
     const Data* y
@@ -208,12 +205,14 @@ cdef double regression_lambda(
     # If the residuals can only grow or shrink together, they may vanish at any λ, however far.
     cdef double parallel = r.slope * r.slope / (r.squares * (r.bend - r.squares))
     cdef bint one_way = y.n == k + 1 or parallel > 1.0 - 1e-8
-    cdef double exact = 1e-9 if one_way else 1e-22
+    cdef double exact = 1e-9 if one_way else 1e-22, growth = 1.4 if one_way else 4.0
     cdef double lowest = descend(&r, exact, &first), best = first
     cdef int i
-    # Other minima come with a close fit or few observations.
-    for i in range(-2, 14 if one_way else 4 if lowest < 0.01 or y.n < 10_000 else -2):
-        x = min(max(first + OFFSETS[i] if i >= 0 else (i + 2) * spread, r.low), r.high)
+    # Other minima come with a close fit or few observations. Try λ = 0 and 1, and then ever
+    # further to each side of the first.
+    for i in range(-2, 30 if one_way else 4 if lowest < 0.01 or y.n < 10_000 else -2):
+        x = (i + 2) * spread if i < 0 else first + (i % 2 - 0.5) * math.pow(growth, i // 2)
+        x = min(max(x, r.low), r.high)
         if x != best and 0 < lowest < INFINITY:
             regress(&r, x)
             if one_way or r.squares < lowest or r.slope * (x - best) < 0:
