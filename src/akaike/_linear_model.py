@@ -37,7 +37,9 @@ class LinearModel:
 
     def predict(self, X: Any) -> np.ndarray:
         """The mean of y for each row of X, whose columns are in the order that was fitted."""
-        columns = as_columns(X)
+        columns = read_regressors(X)
+        if columns.ndim == 1:
+            columns = columns[:, None]
         if columns.shape[1] != len(self.coef):
             raise ValueError(
                 f"X must have {len(self.coef)} columns, as it had in the fit, "
@@ -59,11 +61,11 @@ class LinearModel:
         return f"LinearModel(intercept={self.intercept}, coef={coef}, scale={self.scale})"
 
 
-def as_columns(X: Any) -> np.ndarray:
+def read_regressors(X: Any) -> np.ndarray:
     """Regressors with a row for each observation; one series is one column."""
     array = as_array(X, "X")
     if array.ndim not in (1, 2):
         raise ValueError(
             f"X must be one series, or 2-D with a column for each, but has shape {array.shape}"
         )
-    return array[:, None] if array.ndim == 1 else array
+    return array

@@ -12,7 +12,7 @@ import numpy as np
 from akaike._errors import FitError
 from akaike._estimator import Estimator, Params
 from akaike._inference.covariance import Covariance
-from akaike._linear_model import LinearModel, as_columns
+from akaike._linear_model import LinearModel, read_regressors
 from akaike._models.fitter import LOGLIK, N_OBS, OK, by_name
 from akaike._models.least_squares import (
     EXACT,
@@ -22,6 +22,7 @@ from akaike._models.least_squares import (
     Design,
     LeastSquares,
     NotFinite,
+    by_columns,
     exact_dot,
 )
 from akaike._models.sample import Sample
@@ -57,22 +58,24 @@ class Regression(Estimator):
     __module__ = "akaike"
     name = "regression"
     positional = True
-    #: The last design, after the fixed names, rows and weights that it is for.
-    _last: tuple[Any, ...] | None = None
 
     def __init__(self, X: Any, intercept: bool = True) -> None:
-        if intercept is not True and intercept not in (True, False):
+        if intercept not in (True, False):
             raise TypeError(f"intercept must be True or False, but is {intercept!r}")
-        self._x = x = as_columns(X).astype(np.float64, "C")
-        width = x.shape[1]
+        x = read_regressors(X)
+        width = x.shape[1] if x.ndim == 2 else 1
         if width > _MAX_COLUMNS:
             raise ValueError(
                 f"X has {width} columns, past the limit of {_MAX_COLUMNS}; "
                 "it needs a row for each observation"
             )
+        self._x = by_columns(x)
         self.intercept = intercept = bool(intercept)
-        self._columns = columns = _numbered(width) if type(X) is np.ndarray else _labels(X, width)
-        self.param_names = ("intercept",) * intercept + columns + ("scale",)
+        self._columns, self.param_names = (
+            _numbered(width, intercept) if X is x else _named(_labels(X, width), intercept)
+        )
+        #: The last design, after the fixed names, rows and weights that it is for.
+        self._last: tuple[Any, ...] | None = None
 
     def __repr__(self) -> str:
         rows, columns = self._x.shape
@@ -83,8 +86,7 @@ class Regression(Estimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Regression.__init__(self, state["X"], state["intercept"])
-        self._columns = tuple(state["columns"])
-        self.param_names = (*self.param_names[: self.intercept], *self._columns, "scale")
+        self._columns, self.param_names = _named(state["columns"], self.intercept)
 
     # Fitting
 
@@ -144,7 +146,7 @@ class Regression(Estimator):
         return LinearModel(params.get("intercept", 0.0), coef, params["scale"])
 
     def _rows(self, sample: Sample) -> np.ndarray:
-        return self._x if sample.kept is None else self._x.take(sample.kept, 0)
+        return self._x if sample.kept is None else self._x.T.take(sample.kept, 1).T
 
     def _design(self, sample: Sample, fixed: Params) -> Design:
         """The factored free columns. The last is kept, since a transform fits many responses."""
@@ -153,7 +155,7 @@ class Regression(Estimator):
                 "Regression takes no censoring or truncation; write that likelihood for mle"
             )
         x, kept, weights = self._x, sample.kept, sample.weights
-        n_given = kept.n_given if isinstance(kept, Kept) else len(sample)
+        n_given = kept.n_given if type(kept) is Kept else len(sample)
         if n_given != len(x):
             raise self._wrong_length(n_given)
         held, last = fixed.keys() - {"scale"} if fixed else None, self._last
@@ -164,7 +166,7 @@ class Regression(Estimator):
         names, centred = self._columns, self.intercept
         if held:
             self._check_finite(rows, sample)
-            x = np.ascontiguousarray(rows.compress([name not in held for name in names], 1))
+            x = rows.T.compress([name not in held for name in names], 0).T
             names = tuple(name for name in names if name not in held)
             centred = centred and "intercept" not in held
         if len(x) < len(names) + centred:
@@ -207,9 +209,7 @@ class Regression(Estimator):
         coef = [params[name] for name in self._columns]
         first = [y[0], params.get("intercept", 0.0), *rows[0].tolist()]
         residual = exact_dot(first, [1.0, -1.0, *(-value for value in coef)])
-        return (
-            (y - y[0]) - np.dot(coef, np.subtract(rows.T, rows[0, :, None], order="C")) + residual
-        )
+        return (y - y[0]) - np.dot(coef, (rows - rows[0]).T) + residual
 
     def terms(self, sample: Sample, params: Params) -> np.ndarray:
         z = self._residuals(sample, params) / params["scale"]
@@ -227,7 +227,7 @@ class Regression(Estimator):
             steps[:, [name in free for name in ("intercept", *self._columns, "scale")]] = (
                 moves / scale
             )
-        slopes = steps[:, 1:-1].dot(np.subtract(rows.T, rows[0, :, None], order="C"))
+        slopes = steps[:, 1:-1].dot((rows - rows[0]).T)
         slopes += (steps[:, 0] + steps[:, 1:-1].dot(rows[0]))[:, None]
         slopes *= z
         for j in steps[:, -1].nonzero()[0].tolist():
@@ -255,7 +255,7 @@ class Regression(Estimator):
     def known_cov(self, fit: Fit, sample: Sample) -> Covariance:
         # The mean response, the slopes and the scale are uncorrelated.
         design, scale, n = self._design(sample, fit._fixed), fit.params["scale"], sample.n_obs
-        slopes = design.inverse * (scale * np.array(design.scales))[:, None]
+        slopes = design.inverse * (scale * design.scales)[:, None]
         factor = np.zeros((fit.n_params, fit.n_params))
         first = int("intercept" in fit.free)
         block = slice(first, first + len(slopes))
@@ -298,25 +298,28 @@ def _same(a: np.ndarray | None, b: np.ndarray | None) -> bool:
     return a is b or (a is not None and b is not None and np.array_equal(a, b))
 
 
+def _named(columns: Sequence[str], intercept: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The names of the columns, and of all the parameters."""
+    return tuple(columns), ("intercept",) * intercept + (*columns, "scale")
+
+
 @lru_cache(maxsize=64)
-def _numbered(width: int) -> tuple[str, ...]:
-    return tuple(f"x{j}" for j in range(width))
+def _numbered(width: int, intercept: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return _named(_labels(None, width), intercept)
 
 
-def _labels(X: Any, width: int) -> tuple[str, ...]:
+def _labels(X: Any, width: int) -> list[str]:
     labels = getattr(X, "columns", [getattr(X, "name", None)])
-    if len(labels) != width:
-        return _numbered(width)
     names = [
         (f"{label}_" if label in _RESERVED else label)
         if isinstance(label, str) and label
         else f"x{j}"
-        for j, label in enumerate(labels)
+        for j, label in enumerate(labels if len(labels) == width else [None] * width)
     ]
     if len(set(names)) < width:
         repeated = next(name for j, name in enumerate(names) if name in names[:j])
         raise ValueError(f"X must have distinct column names, but {repeated!r} is repeated")
-    return tuple(names)
+    return names
 
 
 def _collinear(names: tuple[str, ...], centred: bool, column: int, others: list[int]) -> str:

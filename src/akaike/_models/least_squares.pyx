@@ -4,14 +4,15 @@ cimport numpy as cnp
 from libc.float cimport DBL_EPSILON
 from libc.math cimport M_PI, fabs, fma, isfinite, isnan, log, sqrt
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
 from akaike._kernels.lags cimport PADDING, Lags, inverse_unit
-from akaike._kernels.stream cimport Data, Summary, read, table_of
+from akaike._kernels.stream cimport Data, Summary, contiguous, read, table_of, view
 from akaike._models.fitter cimport (
     FIRST_OWN_CAUSE, FIRST_VALUE, LOGLIK, N_OBS, N_PARAMS, OK, OUT_OF_MEMORY, Fitter,
 )
+from akaike._models.sample cimport summarize
 
 from math import fsum
 
@@ -23,6 +24,8 @@ cdef const Lags* KERNELS = <const Lags*>table_of("lags")
 
 # The normal equations lose the square of the condition number. Past this one, they are repeated.
 cdef double WELL_CONDITIONED = 300.0
+# Below this one, their solution needs no refinement unless the fit is close.
+cdef double NEARLY_ORTHOGONAL = 4.0
 
 
 cdef enum:
@@ -34,11 +37,13 @@ cpdef enum:
     OVERFLOWED
     WRONG_LENGTH
 
-cdef struct Response:
-    const Data* data
+# A regressor or the response, whose standard form is (value − mean − mean_error) × scale.
+cdef struct Column:
     double mean
     double mean_error
     double scale
+    double reach    # the largest |value − mean|
+    double size     # the largest |value|
 
 
 class Collinear(Exception):
@@ -60,16 +65,34 @@ cdef cnp.ndarray zeros(cnp.npy_intp rows, cnp.npy_intp columns):
     return cnp.PyArray_ZEROS(2, shape, cnp.NPY_DOUBLE, 0)
 
 
-cdef inline double dot(const double* a, const double* b, Py_ssize_t n) noexcept nogil:
-    cdef double[8] sums = [0, 0, 0, 0, 0, 0, 0, 0]
-    cdef Py_ssize_t k, i = 0
-    while i + 8 <= n:
-        for k in range(8):
-            sums[k] += a[i + k] * b[i + k]
-        i += 8
-    for k in range(n - i):
-        sums[0] += a[i + k] * b[i + k]
-    return sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5] + sums[6] + sums[7]
+def by_columns(cnp.ndarray x):
+    """A float64 copy, in Fortran order, of a series or table from `as_array`."""
+    cdef bint is_table = cnp.PyArray_NDIM(x) == 2
+    cdef Data column = view(x)
+    cdef cnp.npy_intp[2] shape = [column.n, cnp.PyArray_DIM(x, 1) if is_table else 1]
+    cdef cnp.ndarray copy = cnp.PyArray_EMPTY(2, shape, cnp.NPY_DOUBLE, 1)
+    cdef Py_ssize_t j, count, first = 0, step = cnp.PyArray_STRIDE(x, 1) if is_table else 0
+    cdef const double* values
+    cdef double* out
+    while first < column.n:
+        count = min(column.n - first, ROWS)
+        for j in range(shape[1]):
+            column.values = cnp.PyArray_BYTES(x) + j * step
+            out = cells(copy) + j * column.n + first
+            values = read(&column, first, count, out)
+            if values != out:
+                memcpy(out, values, count * sizeof(double))
+        first += count
+    return copy
+
+
+cdef inline Column column_of(const Summary* summary, bint centred) noexcept nogil:
+    cdef double mean = summary.mean if centred else 0.0
+    cdef double reach = max(summary.high - mean, mean - summary.low)
+    return Column(
+        mean, summary.mean_error if centred else 0.0, inverse_unit(reach), reach,
+        max(summary.high, -summary.low),
+    )
 
 
 cdef bint cholesky(const double* gram, double shift, double* g, Py_ssize_t p) noexcept nogil:
@@ -123,15 +146,17 @@ cdef Py_ssize_t first_above(const double* t, vector[double]& sizes, double limit
 
 
 cdef cnp.ndarray row_products(cnp.ndarray q):
-    """Q Qᵀ for a C-contiguous Q. For a small one, calling BLAS costs more than it saves."""
-    cdef Py_ssize_t i, j, p = cnp.PyArray_DIM(q, 0), n = cnp.PyArray_DIM(q, 1)
-    if p > 3 and p * p * n > 10_000:
+    """Q Qᵀ, where each row ends in PADDING zeros. BLAS pays only for many rows."""
+    cdef Py_ssize_t i, j, p = cnp.PyArray_DIM(q, 0), stride = cnp.PyArray_DIM(q, 1)
+    if p > 12:
         return cnp.PyArray_MatrixProduct(q, q.T)
     cdef cnp.ndarray products = zeros(p, p)
+    cdef const double* rows = cells(q)
     cdef double* out = cells(products)
     for i in range(p):
-        for j in range(i + 1):
-            out[i * p + j] = out[j * p + i] = dot(cells(q) + i * n, cells(q) + j * n, n)
+        KERNELS.project(rows, stride, stride - PADDING, i + 1, rows + i * stride, out + i * p)
+        for j in range(i):
+            out[j * p + i] = out[i * p + j]
     return products
 
 
@@ -139,92 +164,73 @@ cdef cnp.ndarray row_products(cnp.ndarray q):
 cdef class Design:
     """For Z = √w (X − means) × scales, the triangular `inverse` T that makes Z T orthonormal.
 
-    `x` is C-contiguous float64, with at least as many rows as columns; it must not change.
+    `x` is float64 in Fortran order, with at least as many rows as columns; it must not change.
     `means` are zero unless the design is `centred`, as it is for a free intercept.
     Z is formed a few rows at a time, and never held.
     """
 
     cdef readonly cnp.ndarray inverse
-    cdef readonly vector[double] means, scales
     cdef cnp.ndarray x, roots
-    # The means as a sum. Differences from the first row are exact under an offset, where a mean
-    # would be rounded.
-    cdef vector[double] origin, shift
-    cdef vector[double] reach   # a bound on each column's |x|
+    cdef vector[Column] columns
     cdef Py_ssize_t n, p
     cdef double total
-    cdef bint centred
+    cdef bint centred, is_nearly_orthogonal
 
     def __init__(self, cnp.ndarray x, cnp.ndarray weights, bint centred):
         self.x, self.n, self.p = x, cnp.PyArray_DIM(x, 0), cnp.PyArray_DIM(x, 1)
         self.centred, self.roots = centred, None if weights is None else np.sqrt(weights)
-        self.measure(cells(weights))
+        self.total = self.n if weights is None else weights.sum()
+        self.columns.resize(self.p)
+        cdef Data values
+        cdef Summary summary
+        cdef Py_ssize_t j
+        for j in range(self.p):
+            values = contiguous(cells(x) + j * self.n, self.n)
+            values.weights = cells(weights)
+            with nogil:
+                summarize(&values, &summary)
+            self.columns[j] = column_of(&summary, centred)
+            if not (summary.finite and isfinite(self.columns[j].reach)):
+                raise NotFinite
         self.factor()
 
-    cdef measure(self, const double* w):
-        cdef Py_ssize_t i, j, p = self.p
-        cdef const double* x = cells(self.x)
-        self.origin.assign(p, 0.0)
-        self.shift.assign(p, 0.0)
-        if self.centred:
-            self.origin.assign(x, x + p)
-        cdef vector[double] spread = self.shift
-        cdef const double* origin = self.origin.data()
-        cdef double* shift = self.shift.data()
-        cdef double d, part, largest, total = 0.0 if w else self.n
-        cdef Py_ssize_t last, first = 0
-        with nogil:
-            while first < self.n:
-                last = min(first + ROWS, self.n)
-                for j in range(p):
-                    part, largest = 0.0, spread[j]
-                    for i in range(first, last):
-                        d = x[i * p + j] - origin[j]
-                        part += w[i] * d if w else d
-                        largest = max(fabs(d), largest)
-                    shift[j], spread[j] = shift[j] + part, largest
-                for i in range(first, last if w else first):
-                    total += w[i]
-                first = last
-        self.total = total
-        for j in range(p):
-            if not (isfinite(shift[j]) and isfinite(spread[j])):
-                raise NotFinite
-            shift[j] = shift[j] / total if self.centred else 0.0
-            self.means.push_back(origin[j] + shift[j])
-            self.scales.push_back(inverse_unit(spread[j]))
-            self.reach.push_back(fabs(origin[j]) + spread[j])
+    @property
+    def means(self):
+        return np.array([column.mean for column in self.columns])
 
-    cdef void fill(
-        self, Py_ssize_t first, Py_ssize_t count, double* z, Py_ssize_t stride
+    @property
+    def scales(self):
+        return np.array([column.scale for column in self.columns])
+
+    cdef void standardize(
+        self, const Column* column, const double* values, Py_ssize_t first, Py_ssize_t count,
+        double* z,
     ) noexcept nogil:
-        """Writes rows first … first + count − 1 of Z by columns, `stride` apart."""
-        cdef Py_ssize_t i, j, p = self.p
-        cdef const double* x = <const double*>cnp.PyArray_DATA(self.x) + first * p
-        cdef double origin, shift, scale
-        for j in range(p):
-            origin, shift, scale = self.origin[j], self.shift[j], self.scales[j]
-            for i in range(count):
-                z[i] = ((x[i * p + j] - origin) - shift) * scale
-            self.weigh(first, count, z)
-            z += stride
-
-    cdef void weigh(self, Py_ssize_t first, Py_ssize_t count, double* z) noexcept nogil:
+        """Writes the standard form, times √w, of the values in rows first … first + count − 1."""
+        cdef double scale = column.scale
         cdef Py_ssize_t i
+        KERNELS.center(values, count, scale, column.mean * scale, column.mean_error * scale, z)
         if self.roots is not None:
             for i in range(count):
                 z[i] *= (<const double*>cnp.PyArray_DATA(self.roots))[first + i]
 
+    cdef void fill(
+        self, Py_ssize_t first, Py_ssize_t count, double* z, Py_ssize_t stride
+    ) noexcept nogil:
+        """Writes those rows of Z by columns, `stride` apart."""
+        cdef const double* x = <const double*>cnp.PyArray_DATA(self.x) + first
+        cdef Py_ssize_t j
+        for j in range(self.p):
+            self.standardize(&self.columns[j], x + j * self.n, first, count, z + j * stride)
+
     cdef cnp.ndarray rotated(self, Py_ssize_t first, Py_ssize_t count):
-        """The transpose of some rows of Z T, for the T found so far."""
-        cdef cnp.npy_intp[2] shape = [self.p, count]
+        """The transpose of some rows of Z T, for the T found so far, and PADDING zeros."""
+        cdef cnp.npy_intp[2] shape = [self.p, count + PADDING]
         cdef cnp.ndarray block = cnp.PyArray_EMPTY(2, shape, cnp.NPY_DOUBLE, 0)
-        cdef double* z = cells(block)
-        cdef Py_ssize_t i = 0
-        with nogil:
-            while i < count:
-                self.fill(first + i, min(count - i, ROWS), z + i, count)
-                i += ROWS
+        cdef Py_ssize_t j
+        self.fill(first, count, cells(block), shape[1])
+        for j in range(self.p):
+            memset(cells(block) + j * shape[1] + count, 0, PADDING * sizeof(double))
         return block if self.inverse is None else cnp.PyArray_MatrixProduct(self.inverse.T, block)
 
     cdef cnp.ndarray gram(self):
@@ -243,17 +249,16 @@ cdef class Design:
         cdef Py_ssize_t j, p = self.p
         cdef cnp.ndarray gram, step
         cdef vector[double] r = vector[double](p * p), norms = vector[double](p), first, noise
-        cdef double shift
+        cdef double shift, size
         while True:
             gram = self.gram()
             for j in range(p):
                 norms[j] = sqrt(cells(gram)[j * p + j])
             if self.inverse is None:
-                first = norms
+                first = noise = norms
                 for j in range(p):
-                    noise.push_back(DBL_EPSILON * (
-                        0.5 * self.reach[j] * self.scales[j] * sqrt(self.total) + 200.0 * norms[j]
-                    ))
+                    size = self.columns[j].size * self.columns[j].scale * sqrt(self.total)
+                    noise[j] = DBL_EPSILON * (0.5 * size + 200.0 * norms[j])
             for j in range(p):
                 if not norms[j] > 0.0:
                     raise self.collinear(j, first)
@@ -274,6 +279,8 @@ cdef class Design:
             if j >= 0:
                 raise self.collinear(j, first)
             if not shift and first_above(cells(step), norms, WELL_CONDITIONED) < 0:
+                j = first_above(cells(self.inverse), first, NEARLY_ORTHOGONAL)
+                self.is_nearly_orthogonal = j < 0
                 return
 
     cdef collinear(self, Py_ssize_t j, list norms):
@@ -287,15 +294,17 @@ cdef class Design:
         cdef Py_ssize_t i, count, first = 0, stride = self.n + PADDING
         cdef cnp.ndarray block, rows = zeros(self.p + 1, stride)
         cdef double* out = cells(rows)
+        cdef const double* roots = cells(self.roots)
+        cdef double unit = 1.0 / sqrt(self.total)
         for i in range(self.n):
-            out[i] = 1.0 / sqrt(self.total)
-        self.weigh(0, self.n, out)
+            out[i] = roots[i] * unit if roots else unit
         while first < self.n:
             count = min(self.n - first, PANEL)
             block = self.rotated(first, count)
             for i in range(self.p):
                 memcpy(
-                    out + (i + 1) * stride + first, cells(block) + i * count, count * sizeof(double)
+                    out + (i + 1) * stride + first, cells(block) + i * (count + PADDING),
+                    count * sizeof(double),
                 )
             first += count
         return rows
@@ -325,34 +334,33 @@ cdef class LeastSquares(Fitter):
         cdef Py_ssize_t block = 0 if self.held.size() else p * min(data.n, ROWS) + PADDING
         if data.n != self.design.n:
             return WRONG_LENGTH
-        cdef Response y = Response(data, 0.0, 0.0, 1.0)
-        if self.design.centred:
-            y.mean, y.mean_error = summary.mean, summary.mean_error
-        cdef double reach = max(fabs(summary.high - y.mean), fabs(summary.low - y.mean))
-        y.scale = inverse_unit(reach)
-
+        cdef Column y = column_of(summary, self.design.centred)
         cdef double* coef = row + <int>FIRST_VALUE + self.design.centred
         cdef double* slopes = <double*>calloc(2 * p + block + 1, sizeof(double))
         if not slopes:
             return OUT_OF_MEMORY
         cdef const double* t = <const double*>cnp.PyArray_DATA(self.design.inverse)
-        cdef double squares = 0.0
+        cdef double squares = 0.0, explained
         cdef int step
         for j in range(p):
             coef[j] = 0.0
-        # Iterative refinement; a well-conditioned design takes two rounds.
+        # Iterative refinement; a well-conditioned design takes one round or two.
         for step in range(6):
-            squares = self.sweep(y, coef if step else NULL, slopes, slopes + p)
-            if correct(t, p, slopes, slopes + p, coef) <= 1e-16 * squares:
+            squares = self.sweep(data, &y, coef if step else NULL, slopes, slopes + p)
+            explained = correct(t, p, slopes, slopes + p, coef)
+            if explained <= (0.95 if self.design.is_nearly_orthogonal else 1e-16) * squares:
+                squares -= explained
                 break
         free(slopes)
 
         cdef double n = summary.total, rms = sqrt(squares / n) / y.scale, intercept = y.mean
-        cdef double rounding = max(fabs(summary.low), fabs(summary.high)) + 8.0 * reach
+        cdef double rounding = y.size + 8.0 * y.reach
+        cdef const Column* column
         for j in range(p):
-            coef[j] = coef[j] * self.design.scales[j] / y.scale
-            intercept = fma(-coef[j], self.design.means[j], intercept)
-            rounding += fabs(coef[j]) * self.design.reach[j]
+            column = &self.design.columns[j]
+            coef[j] = coef[j] * column.scale / y.scale
+            intercept = fma(-coef[j], column.mean, intercept)
+            rounding += fabs(coef[j]) * column.size
         if self.design.centred:
             row[FIRST_VALUE] = intercept + y.mean_error
         cdef bint is_free = isnan(self.scale)
@@ -364,11 +372,11 @@ cdef class LeastSquares(Fitter):
         return OK if isfinite(row[LOGLIK]) and isfinite(intercept) else OVERFLOWED
 
     cdef double sweep(
-        self, Response y, const double* coef, double* slopes, double* work
+        self, const Data* data, const Column* y, const double* coef, double* slopes, double* work
     ) noexcept nogil:
         """For the residuals e at `coef` (NULL for zeros), returns eᵀe and writes Zᵀe."""
         cdef double[ROWS + PADDING] e, fitted
-        cdef Py_ssize_t i, j, count, first = 0, n = y.data.n, p = self.design.p
+        cdef Py_ssize_t i, j, count, first = 0, n = data.n, p = self.design.p
         cdef Py_ssize_t stride = n if self.held.size() else min(n, ROWS)
         cdef double squares = 0.0
         cdef double* z = work + p
@@ -380,11 +388,7 @@ cdef class LeastSquares(Fitter):
                 z = self.held.data() + (first if p else 0)
             else:
                 self.design.fill(first, count, z, stride)
-            KERNELS.center(
-                read(y.data, first, count, e), count, y.scale, y.mean * y.scale,
-                y.mean_error * y.scale, e,
-            )
-            self.design.weigh(first, count, e)
+            self.design.standardize(y, read(data, first, count, e), first, count, e)
             if coef:
                 KERNELS.combine(z, stride, count, p, coef, fitted)
                 for i in range(count):
