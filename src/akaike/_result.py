@@ -98,7 +98,7 @@ class Fit(Tabular):
     @property
     def n_params(self) -> int:
         """The number of estimated parameters, k."""
-        return len(self.free)
+        return len(self.params) - len(self._fixed)
 
     # Criteria
 

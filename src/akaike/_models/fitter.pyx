@@ -19,6 +19,8 @@ cdef class Fitter:
         cdef vector[double] row
         cdef int code
         row.assign(self.width, NAN)
+        if self.cost * sample.data.n < 500 and not sample.data.remote:  # not worth leaving the GIL
+            return self.solve(&sample.data, &sample.summary, row.data()), row
         with nogil:
             code = self.solve(&sample.data, &sample.summary, row.data())
         sample.raise_pending()

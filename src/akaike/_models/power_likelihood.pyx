@@ -146,17 +146,20 @@ cdef inline void set_variance(Powers* powers, double square, double d_square) no
 
 
 cdef void sum_series(const Tail* tail, double power, Powers* powers) noexcept nogil:
-    cdef double theta = power * tail.unit, size = fabs(theta), bulk = 0
+    cdef double theta = power * tail.unit, size = fabs(theta), square_theta = theta * theta
     # A small θ needs few terms. Their number is even, so that the last moment bounds the rest.
     cdef int k, terms = 14 + 2 * <int>(6 * size) if 14 + 12 * size < tail.terms else tail.terms
     cdef double mean = 0, d_mean = 0, square = 0, d_square = 0, last = tail.second[terms - 2]
-    cdef double ratio = 2 * size / (terms + 1)
-    for k in range(terms - 1, -1, -1):
-        d_mean, d_square = d_mean * theta + mean, d_square * theta + square
-        mean, square = mean * theta + tail.first[k], square * theta + tail.second[k]
-        bulk = bulk * size + fabs(tail.second[k])
-        if k > 1:
-            last *= size
+    cdef double bulk = 0, ratio = 2 * size / (terms + 1)
+    # Horner's rule, two terms a step, which halves the chain of dependent operations.
+    for k in range(terms - 2, -1, -2):
+        d_mean = d_mean * square_theta + (2.0 * theta * mean + tail.first[k + 1])
+        d_square = d_square * square_theta + (2.0 * theta * square + tail.second[k + 1])
+        mean = mean * square_theta + (tail.first[k + 1] * theta + tail.first[k])
+        square = square * square_theta + (tail.second[k + 1] * theta + tail.second[k])
+        bulk = bulk * square_theta + (fabs(tail.second[k + 1]) * size + fabs(tail.second[k]))
+        if k:
+            last *= square_theta
     powers.center, powers.mean_log = tail.logs.center, tail.mean
     powers.mean, powers.d_mean = mean, d_mean
     set_variance(powers, square, d_square)
