@@ -185,6 +185,10 @@ class Estimator:
         """The same at the parameter's lower (−1) and upper (1) limits, where it is known."""
         return {}
 
+    def rivals(self, fit: Fit, sample: Sample, depth: float) -> list[Fit]:
+        """The other local maxima that lie less than `depth` below the fit, if any can be sought."""
+        return []
+
     def rough_stderr(self, sample: Sample, params: Params) -> Params:
         """Each parameter's standard error with the others held, roughly.
 

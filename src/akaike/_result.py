@@ -15,8 +15,9 @@ from akaike._inference.bootstrap import Bootstrap, bootstrap
 from akaike._inference.covariance import Covariance
 from akaike._inference.gradient import gradient
 from akaike._inference.information import observed_covariance
-from akaike._inference.intervals import Interval, check_level, profile_interval, wald_interval
+from akaike._inference.intervals import Interval, check_level, wald_interval
 from akaike._inference.likelihood import Likelihood
+from akaike._inference.profile import profile_intervals
 from akaike._inference.quantile import quantile_interval
 from akaike._inference.sandwich import Sandwich
 from akaike._table import Table, Tabular
@@ -190,7 +191,7 @@ class Fit(Tabular):
                 )
         if method == "profile":
             likelihood = self._likelihood("a profile interval", '; method="wald" does not')
-            return {name: profile_interval(self, likelihood, name, level) for name in wanted}
+            return profile_intervals(self, likelihood, wanted, level)
         if method not in ("wald", "robust"):
             raise ValueError(f'method must be "profile", "wald" or "robust", but is {method!r}')
         stderr = self.stderr if method == "wald" else self.robust_stderr
@@ -226,7 +227,7 @@ class Fit(Tabular):
         if not hasattr(getattr(self.model, "base", self.model), "ppf"):  # under a transform too
             raise ValueError(f"{self.name} is not a distribution, so it has no quantiles")
         fit = self._estimator.equivalent(self, sample)
-        return quantile_interval(fit._likelihood(purpose), fit._covariance, p, level, method)
+        return quantile_interval(fit, fit._likelihood(purpose), p, level, method)
 
     @cached_property
     def gradient(self) -> dict[str, float]:

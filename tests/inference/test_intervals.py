@@ -289,3 +289,21 @@ def test_uniform_and_pareto_quantile_ends_lie_on_the_cutoff(n, p):
         most = -math.log1p(-p) / math.log(end / x.min()) if end > x.min() else 50
         best = optimize.minimize_scalar(drop, bounds=(most / 1e3, most), args=(end,))
         assert 2 * min(best.fun, drop(most, end)) == pytest.approx(CHI2, abs=1e-3)
+
+
+@pytest.mark.parametrize("p", [0.2, 0.5, 0.99])
+@pytest.mark.parametrize(("seed", "low"), [(1, -np.inf), (2, -np.inf), (0, -1), (28, -1), (32, -1)])
+def test_incomplete_laplace_quantile_ends_lie_on_the_cutoff(seed, low, p):
+    x = np.random.default_rng([seed, 40]).laplace(1, 2, 40)
+    x, cap = x[x > low], 3 if low == -np.inf else np.inf
+    options = {"censoring": x > cap} if low == -np.inf else {"truncation": (low, None)}
+    f, z = ak.fit(np.minimum(x, cap), "laplace", **options), stats.laplace.ppf(p)
+    for end in f.quantile_interval(p):
+        scale = np.geomspace(0.2, 20, 1000)
+        for _ in range(6):
+            model = stats.laplace(np.maximum(end - z * scale, low), scale)
+            terms = np.where(x[:, None] > cap, model.logsf(cap), model.logpdf(x[:, None]))
+            heights = (terms - model.logsf(low)).sum(0)
+            scale = np.linspace(*scale.take(heights.argmax() + np.array([-1, 1]), mode="clip"), 21)
+        statistic = 2 * (f.loglik - heights.max())
+        assert statistic < CHI2 if end == -np.inf else statistic == pytest.approx(CHI2, abs=1e-4)

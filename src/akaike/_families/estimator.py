@@ -10,6 +10,7 @@ from akaike._families.causes import explain
 from akaike._families.covariance import family_covariance
 from akaike._families.incomplete_fit import fit_incomplete
 from akaike._families.likelihood import FamilyLikelihood
+from akaike._families.rivals import find_rivals
 from akaike._inference.covariance import Covariance
 from akaike._inference.likelihood import Likelihood
 from akaike._models.fitter import BOUNDARY, FIRST_VALUE
@@ -48,6 +49,9 @@ class FamilyEstimator(FamilyLikelihood):
     def known_cov(self, fit: Fit, sample: Sample) -> Covariance | None:
         likelihood = Likelihood(self, sample, fit.params, fit._fixed, fit.free, fit.loglik)
         return family_covariance(likelihood, fit.status)
+
+    def rivals(self, fit: Fit, sample: Sample, depth: float) -> list[Fit]:
+        return find_rivals(self, fit, sample, depth)
 
     def equivalent(self, fit: Fit, sample: Sample) -> Fit:
         # Towards the normal, Pearson's shape and scale run off together; in t only df does.

@@ -107,6 +107,13 @@ class JohnsonEstimator(FamilyEstimator):
         covariance.source = wider, measured.factor
         return covariance
 
+    def rivals(self, fit: Fit, sample: Sample, depth: float) -> list[Fit]:
+        wider = self.equivalent(fit, sample)
+        return [
+            Fit(self, sample, each.model.params, fit._fixed, each.loglik, sample.n_obs, each.status)
+            for each in ([] if wider is fit else _CLOSURE.rivals(wider, sample, depth))
+        ]
+
     def limit_drops(self, fit: Fit, name: str) -> dict[int, float]:
         if fit._fixed:
             return {}

@@ -1,19 +1,11 @@
 """Confidence intervals: Wald's, and the ends of a profile likelihood."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from akaike._errors import FitError
-from akaike._inference.covariance import Covariance
-from akaike._inference.likelihood import Likelihood
-
-if TYPE_CHECKING:
-    from akaike._result import Fit
 
 Interval = tuple[float, float]
 #: How far a profile log-likelihood lies below its peak, at a value of the parameter.
@@ -60,62 +52,12 @@ def wald_interval(estimate: float, stderr: float, level: float) -> Interval:
     return estimate - half, estimate + half
 
 
-def profile_interval(fit: Fit, likelihood: Likelihood, name: str, level: float) -> Interval:
-    """The values of one parameter that a likelihood-ratio test does not reject."""
-    estimator, free = likelihood.estimator, likelihood.free
-    cutoff = normal_cutoff(level)
-    if name in estimator.support_ends:
-        cutoff = end_cutoff(level, likelihood.sample.n_obs, len(free))
-    drop, stderr = profile(fit, likelihood, name), fit._covariance.stderr[free.index(name)]
-    at_limits, limits = estimator.limit_drops(fit, name), likelihood.limits[name]
-    ends = list(limits)
-    for side, way in enumerate((-1, 1)):
-        onwards = limits[side], limits[1 - side]
-        if 2 * at_limits.get(way, math.inf) > cutoff * cutoff:
-            try:
-                ends[side] = cut_profile(drop, likelihood.params[name], stderr, onwards, cutoff)
-            except BrokenProfile as broken:
-                warn_of_break(name, broken.args[0], stacklevel=5)
-    return ends[0], ends[1]
-
-
 def warn_of_break(name: str, value: float, stacklevel: int) -> None:
     warnings.warn(
         f"the profile of {name} is still within the cutoff at {value:.6g}, where "
         "refits find no maximum; the interval is extended to the limit",
         stacklevel=stacklevel,
     )
-
-
-def profile(fit: Fit, likelihood: Likelihood, name: str) -> Drop:
-    """The profile of one parameter: by a formula, or else by refitting the others."""
-    known = likelihood.estimator.known_profile(fit, name)
-    return known or refitted(likelihood, fit._covariance, name)
-
-
-def refitted(likelihood: Likelihood, covariance: Covariance, name: str) -> Drop:
-    free, params = likelihood.free, likelihood.params
-    index = free.index(name)
-    estimate, stderr = params[name], covariance.stderr[index]
-    # To first order the other estimates follow the regression on this one.
-    slopes = [0.0] * len(free)
-    if len(free) > 1 and 0 < stderr < math.inf:
-        own = [entry / stderr for entry in covariance.factor[index]]
-        slopes = [sum(map(float.__mul__, own, row)) for row in covariance.factor]
-
-    def drop(value: float) -> float:
-        if len(free) == 1:
-            return likelihood.peak - likelihood({**params, name: value})
-        start = params.copy()
-        distance = (value - estimate) / stderr if stderr > 0 else math.nan
-        if abs(distance) < 10:
-            for other, slope in zip(free, slopes, strict=True):
-                start[other] += slope * distance
-        start[name] = value
-        fixed = {**likelihood.fixed, name: value}
-        return likelihood.peak - likelihood.estimator.refit(likelihood.sample, fixed, start).loglik
-
-    return drop
 
 
 def _root(drop: Drop, value: float) -> float:
@@ -153,6 +95,15 @@ class _Path:
         if t > self.unit:
             return self.limit - self.sign * self.unit * math.exp(-t / self.unit)
         return self.estimate - self.sign * self.unit * math.expm1(-t / self.unit)
+
+    def time_to(self, value: float) -> float:
+        """The t of a value, from a finite estimate."""
+        distance = abs(value - self.estimate)
+        if self.unit == math.inf:
+            return distance
+        if math.isinf(self.limit):
+            return self.unit * math.log1p(distance / self.unit)
+        return -self.unit * math.log1p(max(-distance / self.unit, -1 + 1e-16))
 
 
 def cut_profile(
@@ -219,6 +170,40 @@ def cut_profile(
     if jumps or math.isnan(beyond):
         raise BrokenProfile(path(outside))
     return path(inside) if inside > 0 else path.estimate
+
+
+def cut_past_dips(
+    drop: Drop, estimate: float, stderr: float, limits: Interval, cutoff: float
+) -> float:
+    """`cut_profile`; but where r is flattening there, it looks on for a return under the cutoff."""
+    seen: list[tuple[float, float]] = []
+
+    def watched(value: float) -> float:
+        seen.append((value, drop(value)))
+        return seen[-1][1]
+
+    end, path = cut_profile(watched, estimate, stderr, limits, cutoff), _Path(estimate, *limits)
+    if end == path.limit or end == estimate or math.isinf(estimate) or len(seen) < 2:
+        return end
+    (t1, r1), (t2, r2) = (
+        (path.time_to(value), math.sqrt(2 * max(fall, 0))) for value, fall in seen[-2:]
+    )
+    if t1 == t2 or not (r2 - r1) / (t2 - t1) < 0.8 * cutoff / path.time_to(end):
+        return end
+    t, last, ratio = path.time_to(end), cutoff, 1.4
+    for _ in range(16):
+        t *= ratio
+        r = _root(drop, value := path(t))
+        if r < cutoff:
+            left = math.sqrt(cutoff * cutoff - r * r)
+            try:
+                return cut_profile(lambda x: drop(x) - r * r / 2, value, stderr, limits, left)  # noqa: B023
+            except BrokenProfile:
+                break
+        if not r < 3 * cutoff or t > min(30 * path.time_to(end), 6 * path.unit):
+            break
+        ratio, last = 1.1 if r < last else 1.4, r
+    return end
 
 
 def _is_linear(path: _Path, t: float) -> bool:

@@ -9,14 +9,7 @@ import numpy as np
 
 from akaike._errors import FitError
 from akaike._inference.covariance import Covariance
-from akaike._inference.intervals import (
-    BrokenProfile,
-    Interval,
-    cut_profile,
-    end_cutoff,
-    normal_cutoff,
-    warn_of_break,
-)
+from akaike._inference.intervals import BrokenProfile, cut_profile, warn_of_break
 from akaike._inference.likelihood import Likelihood
 from akaike._inference.penalised import Axis, Penalised
 from akaike._optimizer.callables import Ending, climb
@@ -80,16 +73,9 @@ class QuantileProfile:
         #: For each stiffness, the move in u for a unit target, and the H at the estimates.
         self.first: dict[float, tuple[np.ndarray, np.ndarray]] = {}
 
-    def interval(self, level: float, origin: float) -> Interval:
-        likelihood = self.likelihood
-        if self.stderr == 0:
-            return self.estimate, self.estimate
-        cutoff = normal_cutoff(level)
-        if set(likelihood.free) <= set(likelihood.estimator.support_ends):
-            cutoff = end_cutoff(level, likelihood.sample.n_obs, len(likelihood.free))
-        return self.end(-math.inf, cutoff, origin), self.end(math.inf, cutoff, origin)
-
     def end(self, limit: float, cutoff: float, origin: float) -> float:
+        if self.stderr == 0:
+            return self.estimate
         # A soft penalty is the easiest to climb, but can jump over a dent in the profile.
         for stiffness in _STIFFNESSES:
             self.penalised.stiffness = stiffness

@@ -11,7 +11,13 @@ COLLAPSE: int
 SHAPE_LIMIT: int
 
 class DistributionFitter(Fitter):
-    def __init__(self, name: str, names: tuple[str, ...], fixed: Mapping[str, float]) -> None: ...
+    def __init__(
+        self,
+        name: str,
+        names: tuple[str, ...],
+        fixed: Mapping[str, float],
+        start: Sequence[float] | None = None,
+    ) -> None: ...
     def run_corrected(
         self,
         everything: Sample,

@@ -53,14 +53,20 @@ cdef inline bint in_domain(const Family* family, double low, double high) noexce
 
 
 cdef class DistributionFitter(Fitter):
-    """A family, with the names of its parameters in order, and the values of the fixed ones."""
+    """A family, with the names of its parameters in order, and the values of the fixed ones.
+
+    Given a `start`, it finds the local maximum above that.
+    """
 
     cdef const Family* family
     cdef double fixed[MAX_PARAMS]
     cdef int n_free
+    cdef vector[double] start
 
-    def __init__(self, str name, tuple names, fixed):
+    def __init__(self, str name, tuple names, fixed, start=None):
         self.family = family_named(name)
+        if start is not None:
+            self.start = start
         for j in range(self.family.n_params):
             self.fixed[j] = fixed[names[j]] if names[j] in fixed else NAN
             self.n_free += isnan(self.fixed[j])
@@ -105,6 +111,7 @@ cdef class DistributionFitter(Fitter):
                 return CONSTANT_DATA
         s.ascent.family, s.ascent.fixed = self.family, &self.fixed[0]
         s.ascent.correction = correction
+        s.only_start = self.start.data() if self.start.size() else NULL
         if correction:
             memcpy(s.ascent.window, (<Correction>correction).window, sizeof(s.ascent.window))
         s.ascent.data, s.ascent.summary = exact, exact_summary

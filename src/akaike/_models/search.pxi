@@ -7,6 +7,7 @@ cdef enum:
 
 cdef struct Search:
     Ascent ascent
+    const double* only_start    # NULL, unless the maximum wanted is the one above this start
     int code        # of the best maximum, or of the first failure; −1 before either
     double loglik
     double params[MAX_PARAMS]
@@ -169,6 +170,10 @@ cdef void search_from_starts(Search* s, const double* hint) noexcept nogil:
     s.code, s.n_seen, a.sketch.fixed = -1, 0, a.fixed
     if a.family.heavy and free_scale and too_many_ties(s):
         s.code = TIES
+        return
+    if s.only_start:
+        try_start(s, s.only_start, False)
+        s.code = OUTSIDE if s.code < 0 else s.code
         return
     while True:
         if hint:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from akaike._inference.intervals import normal_cutoff, profile
+from akaike._inference.intervals import normal_cutoff
+from akaike._inference.profile import profile
 from akaike._plots.canvas import DATA, FILL, legend, literal, panel, whole_ticks
 
 #: The rise in −2ℓ that bounds a 95% interval.
