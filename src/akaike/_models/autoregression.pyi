@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,8 @@ CONSTANT_DIFFERENCES: int
 NOT_STATIONARY: int
 VARIANCE_OUT_OF_RANGE: int
 DEFAULT_TOP: int
+MAX_ORDER: int
+MAX_DIFF: int
 
 def default_max_order(n: int) -> int: ...
 def layout(width: int) -> tuple[int, int, int]: ...
@@ -33,13 +36,11 @@ class PowerARFitter(Fitter):
     def __init__(self, inner: ARFitter, kind: int, lower: float, upper: float) -> None: ...
 
 def theta_of(coef: Sequence[float]) -> list[float] | None: ...
-def prediction_errors(
-    theta: Sequence[float],
-    values: np.ndarray,
-    diff: int,
-    season: int | None,
-    mean: float,
-    sigma2: float,
-    logs: list[float] | None,
-) -> tuple[np.ndarray, bool]: ...
-def color(theta: Sequence[float], noise: np.ndarray, mean: float, sigma: float) -> None: ...
+
+class Filter:
+    def __init__(
+        self, theta: Sequence[float], mean: float, sigma2: float, diff: int, season: int | None
+    ) -> None: ...
+    def log_sds(self, n: int) -> list[float]: ...
+    def errors(self, y: object, standardized: bool, checked: bool) -> Any: ...
+    def color(self, x: np.ndarray) -> None: ...

@@ -1,4 +1,5 @@
 """Autoregressive models by exact maximum likelihood, with the order chosen by AIC."""
+cimport cython
 cimport numpy as cnp
 from libc.float cimport DBL_EPSILON, DBL_MIN
 from libc.math cimport (
@@ -29,6 +30,8 @@ from akaike._optimizer.bfgs cimport (
 
 import numpy as np
 
+from akaike._models.arrays import as_array
+
 cnp.import_array()
 
 cdef const Lags* LAGS = <const Lags*>table_of("lags")
@@ -43,6 +46,8 @@ cpdef enum:
 
 cpdef enum:
     DEFAULT_TOP = 50
+    MAX_ORDER = 500
+    MAX_DIFF = 10
 
 include "ar_likelihood.pxi"
 include "ar_lag_matrix.pxi"
@@ -273,93 +278,5 @@ cdef object measure_factor(Search* s, double scale):
     return factor.base
 
 
-def theta_of(vector[double] coef):
-    """atanh of the partial autocorrelations, by Levinson backwards; None if not stationary."""
-    cdef vector[double] theta = coef, above
-    cdef Py_ssize_t j, k
-    cdef double pacf
-    for k in range(<Py_ssize_t>coef.size() - 1, -1, -1):
-        pacf, above = coef[k], coef
-        if not fabs(pacf) < 1.0:
-            return None
-        theta[k] = atanh(pacf)
-        for j in range(k):
-            coef[j] = (above[j] + pacf * above[k - 1 - j]) / ((1.0 - pacf) * (1.0 + pacf))
-    return theta
-
-
-cdef enum:
-    STRETCH = 32 * PADDING  # the values filtered at a time, which stay in the first cache
-
-
-cdef int open_filters(Model* m, vector[double]& theta, Py_ssize_t span) except -1:
-    if not open_model(m, 0, theta.size(), span):
-        raise MemoryError
-    m.order = theta.size()
-    return 0
-
-
-def prediction_errors(
-    vector[double] theta, cnp.ndarray values, Py_ssize_t diff, season, double mean, double sigma2,
-    list logs,
-):
-    """The one-step errors of the differences, and whether the values are known to be finite.
-
-    Given `logs`, they are standardised, and it receives the log of sd over σ for the first p.
-    """
-    cdef Model m
-    cdef Py_ssize_t t, rows, first = 0, lag = season or 0
-    cdef Data y = view(values)
-    cdef cnp.npy_intp n = y.n - diff - lag
-    if n < 1:
-        raise ValueError(
-            f"y is too short: it has {y.n} values, and differencing takes {diff + lag}"
-        )
-    cdef Py_ssize_t p = min(<Py_ssize_t>theta.size(), n)
-    cdef cnp.ndarray result = cnp.PyArray_EMPTY(1, &n, cnp.NPY_DOUBLE, 0)
-    cdef double* out = <double*>cnp.PyArray_DATA(result)
-    cdef double sigma = sqrt(sigma2), scale = inverse_unit(sigma), total = 0.0
-    cdef double factor = 1.0 / (scale if logs is None else scale * sigma)
-    cdef Series series = Series(&y, diff, lag, n, scale, mean * scale)
-    open_filters(&m, theta, min(n, STRETCH + p) + diff)
-    set_filters(&m, theta.data())
-    read_series(&series, 0, p, m.chunk, m.errors)
-    for t in range(p):
-        out[t] = dot(rung(&m, t), m.chunk, t + 1) * factor
-        total += out[t]
-        if logs is not None:
-            out[t] *= sqrt(m.weight[t])
-            logs.append(-0.5 * log(m.weight[t]))
-    for t in range(p + 1):
-        m.spare[t] = rung(&m, p)[t] * factor
-    with nogil:
-        while first < n - p:
-            rows = min(<Py_ssize_t>STRETCH, n - p - first)
-            read_series(&series, first, rows + p, m.chunk, m.errors)
-            if rows == STRETCH:
-                total += LAGS.combine(m.chunk, 1, rows, p + 1, m.spare, out + p + first)
-            else:  # The result has no padding.
-                total += LAGS.combine(m.chunk, 1, rows, p + 1, m.spare, m.errors)
-                memcpy(out + p + first, m.errors, rows * sizeof(double))
-            first += rows
-        free(m.memory)
-    return result, n >= lag and isfinite(total)
-
-
-def color(vector[double] theta, cnp.ndarray noise, double mean, double sigma):
-    """Turns contiguous standard normal `noise` into the series of which it is the errors."""
-    cdef Model m
-    cdef double* x = <double*>cnp.PyArray_DATA(noise)
-    cdef Py_ssize_t t, n = cnp.PyArray_SIZE(noise), p = min(<Py_ssize_t>theta.size(), n)
-    open_filters(&m, theta, 0)
-    with nogil:
-        set_filters(&m, theta.data())
-        for t in range(p):
-            x[t] = x[t] / sqrt(m.weight[t]) - dot(rung(&m, t), x, t)
-        for t in range(p, n):
-            x[t] -= dot(rung(&m, p), x + t - p, p)
-        LAGS.center(x, n, sigma, -mean, 0.0, x)
-        free(m.memory)
-
-
+include "ar_filter.pxi"
 include "ar_power.pxi"

@@ -12,12 +12,11 @@ from akaike._errors import FitError
 from akaike._estimator import Estimator, Params
 from akaike._inference.covariance import Covariance
 from akaike._models import autoregression as compiled
-from akaike._models.autoregression import ARFitter, PowerARFitter
+from akaike._models.autoregression import MAX_ORDER, ARFitter, PowerARFitter
 from akaike._models.fitter import FIRST_VALUE, LOGLIK, N_OBS
 from akaike._models.sample import Sample
 from akaike._result import Fit
 from akaike._series.process import (
-    MAX_ORDER,
     PARAM_NAMES,
     ARProcess,
     check_differences,

@@ -8,18 +8,15 @@ import numpy as np
 
 from akaike._arguments import read_count, read_finite
 from akaike._models.arrays import as_array
-from akaike._models.autoregression import color, prediction_errors, theta_of
+from akaike._models.autoregression import MAX_DIFF, MAX_ORDER, Filter, theta_of
 from akaike._observations import read_series
 
-MAX_ORDER = 500
-MAX_DIFF = 10
 PARAM_NAMES = ("mean", "sigma2", *[f"ar{lag}" for lag in range(1, MAX_ORDER + 1)])
 
 
 def check_differences(diff: Any, season: Any) -> tuple[int, int | None]:
-    return read_count(diff, "diff", 0, MAX_DIFF), None if season is None else read_count(
-        season, "season", 1
-    )
+    diff = read_count(diff, "diff", 0, MAX_DIFF)
+    return diff, None if season is None else read_count(season, "season", 1)
 
 
 def describe_differences(diff: int, season: int | None) -> list[str]:
@@ -57,6 +54,7 @@ class ARProcess:
     season: int | None
     # Beside a unit root, the rounded coefficients no longer determine atanh(pacf).
     _theta: Sequence[float]
+    _filter: Filter
 
     def __init__(
         self,
@@ -94,6 +92,7 @@ class ARProcess:
         self.__dict__.update(
             coef=coef, _theta=atanh_pacf, mean=mean, sigma2=sigma2, diff=diff, season=season
         )
+        self.__dict__["_filter"] = Filter(atanh_pacf, mean, sigma2, diff, season)
         return self
 
     @property
@@ -122,7 +121,11 @@ class ARProcess:
         >>> akaike.ARProcess([0.5]).residuals([2.0, 2.0, 0.0]).round(12).tolist()
         [2.0, 1.0, -1.0]
         """
-        return self._errors(y, [] if standardized else None)
+        # A bad value shows in the errors, so a plain array is checked only then.
+        errors = self._filter.errors(y, standardized, False)
+        if errors is None:
+            return self._filter.errors(read_series(y, "y").values, standardized, True)
+        return errors
 
     def loglik(self, y: Any) -> float:
         """The exact log-likelihood of the values that differencing leaves of y.
@@ -133,9 +136,9 @@ class ARProcess:
         >>> round(akaike.ARProcess([0.5]).loglik([2.0, 2.0, 0.0]), 4)
         -5.4007
         """
-        logs: list[float] = []
-        errors = self._errors(y, logs)
-        return len(errors) * self._peak() - sum(logs) - 0.5 * float(errors.dot(errors))
+        errors = self.residuals(y, standardized=True)
+        log_sds = self._filter.log_sds(len(errors))
+        return len(errors) * self._peak() - sum(log_sds) - 0.5 * float(errors.dot(errors))
 
     def simulate(self, size: int, rng: Any = None, *, start: Any = None) -> np.ndarray:
         """A series that is stationary from its first value, or whose differences are.
@@ -162,7 +165,7 @@ class ARProcess:
         if size <= lost:
             return first[:size].astype(np.float64)
         x = np.random.default_rng(rng).standard_normal(size - lost)
-        color(self._theta, x, self.mean, math.sqrt(self.sigma2))
+        self._filter.color(x)
         if not lost:
             return x
         # The differences of the start, as if zeros came before it.
@@ -175,27 +178,15 @@ class ARProcess:
             y = np.pad(y, (0, -size % season)).reshape(-1, season).cumsum(axis=0).ravel()[:size]
         return y
 
-    def _errors(self, y: Any, logs: list[float] | None) -> np.ndarray:
-        # A bad value shows in the errors, so a plain array is checked only then.
-        is_plain = type(y) is np.ndarray and y.ndim == 1
-        values = as_array(y, "y") if is_plain else read_series(y, "y").values
-        errors, is_finite = prediction_errors(
-            self._theta, values, self.diff, self.season, self.mean, self.sigma2, logs
-        )
-        if not is_finite:
-            read_series(values, "y")
-        return errors
-
     def _peak(self) -> float:
         """The log-density of an error of zero."""
         return -0.5 * (math.log(2 * math.pi) + math.log(self.sigma2))
 
     def _terms(self, y: Any) -> np.ndarray:
         """The log-density of each value, given those before it."""
-        logs: list[float] = []
-        errors = self._errors(y, logs)
+        errors = self.residuals(y, standardized=True)
         terms = self._peak() - 0.5 * errors * errors
-        terms[: len(logs)] -= logs
+        terms[: self.order] -= self._filter.log_sds(len(errors))
         return terms
 
     def __getstate__(self) -> dict[str, Any]:
