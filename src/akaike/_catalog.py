@@ -13,6 +13,4 @@ ESTIMATORS = FAMILY_NAMES | {key: OVER_NORMAL[kind] for key, kind in KIND_NAMES.
 
 def resolve(model: Any) -> Estimator:
     """The estimator for a name, a class or a model specification."""
-    if type(model) is str and model in ESTIMATORS:
-        return ESTIMATORS[model]
-    return model if isinstance(model, Estimator) else look_up(ESTIMATORS, model)
+    return (type(model) is str and ESTIMATORS.get(model)) or look_up(ESTIMATORS, model)

@@ -3,7 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from akaike._catalog import resolve
+from numpy import ndarray
+
+from akaike._catalog import ESTIMATORS, resolve
+from akaike._estimator import Estimator
+from akaike._models.arrays import as_array
+from akaike._models.sample import Sample
 from akaike._observations import check_series_options, read_sample, read_series
 from akaike._result import Fit
 
@@ -57,6 +62,12 @@ def fit(
     >>> round(f.params["loc"], 4), round(f.aic, 2)
     (0.2675, 41.28)
     """
+    no_options = fixed is bounds is weights is censoring is truncation is None
+    if no_options and type(x) is ndarray and nan_policy == "raise":
+        # The commonest call, in which the checks below would be a tenth of a small fit's time.
+        estimator = ESTIMATORS.get(model) if type(model) is str else model
+        if isinstance(estimator, Estimator) and estimator.independent:
+            return estimator.estimate(Sample(as_array(x)), {})
     estimator = resolve(model) if bounds is None else resolve(model).within(bounds)
     held = {} if fixed is None else estimator.check_fixed(fixed)
     if not estimator.independent:

@@ -9,7 +9,6 @@ from akaike._errors import FitError
 from akaike._models.arrays import as_array, is_dask, is_masked_array, place
 from akaike._models.sample import Sample, not_a_series
 
-_ARRAY = np.ndarray  # NumPy's attributes are slow to look up
 _NO_GAPS = "dropping a gap would shift time, so fill it or use a stretch without gaps"
 
 
@@ -28,13 +27,10 @@ def read_sample(
     name: str = "x",
 ) -> Sample:
     """The observations that count: masked values, zero weights and omitted NaN are left out."""
-    plain = weights is None and censoring is None and truncation is None and nan_policy == "raise"
-    if plain and type(x) is _ARRAY:
-        return Sample(as_array(x, name), None, None, None, None, name)
     if is_dask(x):
         return _read_dask(x, weights, censoring, truncation, nan_policy, name)
     values, masked = as_array(x, name), is_masked_array(x)
-    if plain and not masked:
+    if weights is censoring is truncation is None and nan_policy == "raise" and not masked:
         return Sample(values, None, None, None, None, name)
 
     check_nan_policy(nan_policy)
