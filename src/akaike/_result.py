@@ -149,12 +149,12 @@ class Fit(Tabular):
     @cached_property
     def robust_stderr(self) -> dict[str, float]:
         """Sandwich standard errors, which do not assume that the model is true."""
-        return dict(zip(self.free, self._sandwich.covariance.stderr, strict=True))
+        return dict(zip(self.free, self._sandwich.stderr(), strict=True))
 
     @cached_property
     def robust_cov(self) -> np.ndarray:
         """The sandwich covariance J⁻¹ I J⁻¹, in the order of `free`."""
-        return self._sandwich.covariance.matrix()
+        return self._sandwich.matrix()
 
     def conf_int(
         self, level: float = 0.95, method: str = "profile", *, names: Iterable[str] | None = None

@@ -3,7 +3,9 @@ install_subdir(
   install_dir: py.get_install_dir() / 'akaike',
   strip_directory: true,
   exclude_directories: ['_kernels', '_models', '_optimizer', '__pycache__'],
-  exclude_files: ['_inference/penalised.pyx', 'cython_api.pyx', 'meson.build'],
+  exclude_files: [
+    '_inference/information.pyx', '_inference/penalised.pyx', 'cython_api.pyx', 'meson.build',
+  ],
 )
 
 subdir('_kernels')
@@ -13,6 +15,8 @@ subdir('_models')
 py.extension_module(
   'cython_api', 'cython_api.pyx', dependencies: numpy, install: true, subdir: 'akaike',
 )
-py.extension_module(
-  'penalised', '_inference/penalised.pyx', install: true, subdir: 'akaike/_inference',
-)
+foreach name : ['information', 'penalised']
+  py.extension_module(
+    name, '_inference' / name + '.pyx', install: true, subdir: 'akaike/_inference',
+  )
+endforeach

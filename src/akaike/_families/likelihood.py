@@ -62,6 +62,15 @@ class FamilyLikelihood(Estimator):
             return model.logpdf(sample.values)
         return Parts.of(sample).terms(model, sample)
 
+    def term_slopes(
+        self, sample: Sample, params: Params, names: list[str], moves: np.ndarray
+    ) -> np.ndarray | None:
+        # The kernel takes a whole vector for each value, so differences soon overtake it.
+        if len(sample) > 500 or not is_complete(sample) or math.inf in params.values():
+            return None
+        values, wanted = list(params.values()), list(map(self.param_names.index, names))
+        return moves.dot(self.all_free.term_scores(sample, values, wanted))
+
     def limits(self, sample: Sample, name: str) -> tuple[float, float]:
         low, high = self.family.ranges[name]
         if name in self.support_ends:

@@ -37,14 +37,14 @@ class Covariance:
         factor[known] = stderr[known, None] * vectors * np.sqrt(np.maximum(values, 0))
         return cls(factor.tolist(), stderr.tolist())
 
-    def matrix(self) -> np.ndarray:
-        """F Fᵀ, with NaN beside a variance that is not finite."""
+    def matrix(self, meat: np.ndarray | None = None) -> np.ndarray:
+        """F Fᵀ or F `meat` Fᵀ, with NaN beside a variance that is not finite."""
         size = len(self.stderr)
         if not size:
             return np.empty((0, 0))
         factor, stderr = np.array(self.factor), np.array(self.stderr)
         with np.errstate(over="ignore", invalid="ignore"):
-            cov = factor @ factor.T
+            cov = (factor if meat is None else factor @ meat) @ factor.T
             unknown = ~np.isfinite(stderr)
             cov[unknown] = cov[:, unknown] = np.nan
             cov.flat[:: size + 1] = stderr * stderr

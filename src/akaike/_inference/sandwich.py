@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,30 +27,34 @@ class Sandwich:
         if likelihood.sample is not None:
             likelihood.sample.need_values()
         free, interior = likelihood.free, likelihood.interior()
-        self._stderr, self._rows = observed.stderr, [free.index(name) for name in interior]
-        rows = [observed.factor[row] for row in self._rows]
+        self._observed, self._scored = observed, list(map(free.index, interior))
+        rows = [observed.factor[i] for i in self._scored]
         if likelihood.estimator.support_ends and interior:
             rows = np.linalg.qr(np.transpose(rows))[1].T.tolist()  # drops the ends' columns
+        columns = self._columns = list(zip(*rows))  # noqa: B905 (`strict` costs as much again)
         if observed.source is not None:
             likelihood, interior = observed.source[0], list(observed.source[0].free)
-            self._columns = list(zip(*rows, strict=True))
             columns = list(zip(*observed.source[1], strict=True))
         else:
-            self._columns = columns = list(filter(any, zip(*rows, strict=True)))
+            columns = self._columns = list(filter(any, columns))
         self._meat = _meat(likelihood, interior, columns) if columns else np.empty((0, 0))
         self.penalty = sum(self._meat.diagonal().tolist()) + len(free) - len(self._meat)
 
-    @cached_property
-    def covariance(self) -> Covariance:
-        values, vectors = np.linalg.eigh(self._meat)
-        vectors *= [math.sqrt(max(value, 0)) for value in values.tolist()]
-        size = len(self._stderr)
-        factor, stderr = [[0.0] * len(values)] * size, [math.nan] * size
-        rows = vectors.T.dot(self._columns).T.tolist() if self._columns else factor
-        for i, row in zip(self._rows, rows, strict=False):
-            factor[i] = row
-            stderr[i] = math.hypot(*row) if math.isfinite(self._stderr[i]) else self._stderr[i]
-        return Covariance(factor, stderr)
+    def stderr(self) -> list[float]:
+        stderr, ordinary = [math.nan] * len(self._observed.stderr), self._observed.stderr
+        # In units of the ordinary errors, where nothing overflows.
+        units = [ordinary[i] if 0 < ordinary[i] < math.inf else math.inf for i in self._scored]
+        rows = np.array(self._columns).reshape(len(self._meat), len(units)) / units
+        shares = rows.T.dot(self._meat).dot(rows).diagonal().tolist()
+        for i, unit, share in zip(self._scored, units, shares, strict=True):
+            stderr[i] = unit * math.sqrt(max(share, 0)) if unit < math.inf else ordinary[i]
+        return stderr
+
+    def matrix(self) -> np.ndarray:
+        factor = np.zeros((len(self._observed.stderr), len(self._meat)))
+        if self._columns:
+            factor[self._scored] = np.transpose(self._columns)
+        return Covariance(factor.tolist(), self.stderr()).matrix(self._meat)
 
 
 def _meat(likelihood: Likelihood, names: list[str], columns: Columns) -> np.ndarray:

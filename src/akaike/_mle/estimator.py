@@ -7,10 +7,11 @@ import numpy as np
 
 from akaike._estimator import Estimator, Params
 from akaike._inference.covariance import Covariance
-from akaike._inference.information import observed_covariance, without_kinks
+from akaike._inference.information import observed_covariance
 from akaike._inference.intervals import Drop
 from akaike._inference.likelihood import Likelihood
 from akaike._inference.profile import refitted
+from akaike._mle.kinks import without_kinks
 from akaike._mle.profile import LocalProfile
 from akaike._mle.search import Search
 from akaike._optimizer.callables import Ending, Named

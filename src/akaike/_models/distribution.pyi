@@ -1,6 +1,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from akaike._models.fitter import Fitter
 from akaike._models.sample import Sample
 
@@ -31,6 +33,9 @@ class DistributionFitter(Fitter):
     def admits(self, sample: Sample) -> bool: ...
     def to_closure(self, values: Iterable[float]) -> list[float]: ...
     def from_closure(self, wider: Iterable[float]) -> list[float]: ...
+    def term_scores(
+        self, sample: Sample, values: Sequence[float], wanted: Sequence[int]
+    ) -> np.ndarray: ...
     def loglik_and_score(
         self, sample: Sample, values: Sequence[float], with_score: bool
     ) -> tuple[float, list[float] | None]: ...

@@ -15,7 +15,9 @@ from akaike._kernels.family cimport (
 from akaike._kernels.moments cimport Summaries
 from akaike._kernels.order cimport sort_values, sorted_copy, thin
 from akaike._kernels.special cimport digamma_gap
-from akaike._kernels.stream cimport Data, Kernel, Summary, apply, contiguous, reduce, view
+from akaike._kernels.stream cimport (
+    Block, Data, Kernel, Summary, apply, contiguous, read, reduce, view,
+)
 from akaike._models.density cimport densities, family_named, prepare, total_loglik
 from akaike._models.fitter cimport (
     BOUNDARY, CONSTANT as CONSTANT_DATA, FIRST_OWN_CAUSE, FIRST_VALUE, LOGLIK, N_OBS, N_PARAMS,
@@ -225,15 +227,40 @@ cdef class DistributionFitter(Fitter):
         loglik = sums[VALUE] + sums[COUNT] * consts[CONSTANT]
         if not with_score:
             return loglik, None
+        self.public_score(consts, sums, working, origin, score)
+        return loglik, [score[j] for j in range(n)]
+
+    cdef void public_score(
+        self, const double* consts, const double* sums, const double* working, double origin,
+        double* score,
+    ) noexcept:
+        cdef int j
         self.family.score(consts, sums, score)
-        for j in range(n):
+        for j in range(self.family.n_params):
             if is_logarithmic(self.family.roles[j]):
                 score[j] /= working[j]
             elif self.family.roles[j] == RECIPROCAL:
                 score[j] *= -working[j] * working[j]
             elif self.family.roles[j] == EXP_LOCATION:
                 score[j] /= origin
-        return loglik, [score[j] for j in range(n)]
+
+    def term_scores(self, Sample sample, values, vector[int] wanted):
+        """Each value's own score: a row for each parameter whose index is `wanted`."""
+        cdef double[MAX_PARAMS] working, score
+        cdef double consts[N_CONSTS]
+        cdef double sums[N_SUMS]
+        cdef double x, origin = self.unpack(values, working, consts)
+        cdef Block one = Block(NULL, NULL, 1, 0)
+        cdef cnp.npy_intp[2] shape = [wanted.size(), sample.data.n]
+        cdef cnp.ndarray scores = cnp.PyArray_EMPTY(2, shape, cnp.NPY_DOUBLE, 0)
+        cdef Py_ssize_t i, j
+        for i in range(shape[1]):
+            one.x = read(&sample.data, i, 1, &x)
+            TABLE.score.sum(&one, consts, sums)
+            self.public_score(consts, sums, working, origin, score)
+            for j in range(shape[0]):
+                (<double*>cnp.PyArray_DATA(scores))[j * shape[1] + i] = score[wanted[j]]
+        return scores
 
 
 def gamma_shape_information(double shape):
