@@ -101,7 +101,7 @@ def test_the_normal_limit(fixed):
         assert_allclose(f.quantile_interval(0.5), normal.quantile_interval(0.5), rtol=1e-4)
 
 
-@pytest.mark.parametrize("b", [150, 1000])
+@pytest.mark.parametrize("b", [150, 1000, 3000])
 def test_a_large_fixed_b_gives_the_lognormal(b):
     x = np.random.default_rng(1).normal(size=100)
     f = akaike.fit(x, "johnson_su", fixed={"b": b})
@@ -113,6 +113,8 @@ def test_a_large_fixed_b_gives_the_lognormal(b):
     best = optimize.minimize_scalar(cost, bounds=(0.3 * b, 3 * b))
     assert (f.status, f.loglik) == ("boundary", pytest.approx(-best.fun, abs=1e-7))
     assert f.model.loglik(x) == pytest.approx(f.loglik, abs=1e-5)
+    table = akaike.fit_many(np.c_[x, -x], "johnson_su", fixed={"b": b})
+    assert_allclose(table.loglik, -best.fun, atol=1e-7, rtol=0)
 
 
 @pytest.mark.parametrize("kind", ["censoring", "truncation"])

@@ -52,9 +52,26 @@ class _Search:
 
     def run(self, fixed: Params) -> tuple[int, Row]:
         code, row = self._search(fixed)
+        if self.sample.truncation and self.likelihood.all_free.walled and not self.likelihood.start:
+            other = self._from_untruncated(fixed)
+            if other[0] <= BOUNDARY and (code > BOUNDARY or other[1][LOGLIK] > row[LOGLIK]):
+                code, row = other
         if code <= BOUNDARY and self.sample.truncation and self._runs_off(fixed, code, row):
             return NOT_REACHED, row
         return code, row
+
+    def _from_untruncated(self, fixed: Params) -> tuple[int, Row]:
+        """A support that ends just outside the window has a narrow maximum of its own."""
+        sample = self.sample
+        if sample.censoring is None:
+            code, row = self.likelihood.fitter(fixed).run(self.parts.exact)
+        else:
+            whole = Sample(sample.values, sample.weights, sample.kept, sample.censoring)
+            code, row = _Search(self.likelihood, whole)._search(fixed)
+        if code > BOUNDARY:
+            return code, row
+        local = FamilyLikelihood(self.likelihood.family, row[FIRST_VALUE:])
+        return _Search(local, sample)._search(fixed)
 
     def _runs_off(self, fixed: Params, code: int, row: Row) -> bool:
         """Whether the profile of ℓ fails to fall on both sides of some parameter.
@@ -67,7 +84,7 @@ class _Search:
         if len(held) == len(params):
             return False
         model = self.likelihood.build(params)
-        if self.likelihood.name == "laplace" and "loc" not in fixed:
+        if self.likelihood.has_corner and "loc" not in fixed:
             # Outside the interval, the location has no effect at all.
             return not parts.low <= params["loc"] <= parts.high
         log_mass = parts.log_mass(model)
@@ -111,8 +128,7 @@ class _Search:
 
     def _climb_condensed(self, fixed: Params) -> tuple[int, Row]:
         """A long sample's fit from its condensed intervals, if their sum proves to be right."""
-        # Laplace's tails are not smooth at its location.
-        condensed = None if self.likelihood.name == "laplace" else self.parts.condensed
+        condensed = None if self.likelihood.has_corner else self.parts.condensed
         if condensed is not None:
             code, row = self._climb(fixed, condensed)
             if code <= BOUNDARY:
@@ -136,7 +152,7 @@ class _Search:
     def _kinks(self, code: int, fixed: Params) -> Iterator[tuple[str, np.ndarray]]:
         """Each parameter beside whose kinks BFGS may have stalled, and where they lie."""
         exact, intervals = self.parts.exact, self.parts.intervals
-        if self.likelihood.name == "laplace" and "loc" not in fixed and code in (OK, NOT_REACHED):
+        if self.likelihood.has_corner and "loc" not in fixed and code in (OK, NOT_REACHED):
             yield "loc", np.unique(exact.values).astype(np.float64)
         for name in self.likelihood.support_ends if code == NOT_REACHED else ():
             # A censored value becomes certain once the end has passed it.

@@ -11,7 +11,6 @@ import numpy as np
 
 from akaike._distributions import JohnsonSU
 from akaike._distributions.base import POSITIVE, REAL
-from akaike._errors import FitError
 from akaike._estimator import Params
 from akaike._families.covariance import at_a_limit
 from akaike._families.estimator import FamilyEstimator
@@ -45,35 +44,6 @@ _CLOSURE = FamilyEstimator(_Closure)  # type: ignore[arg-type]
 
 class JohnsonEstimator(FamilyEstimator):
     """Maximum likelihood for Johnson SU."""
-
-    def estimate(self, sample: Sample, fixed: Params) -> Fit:
-        try:
-            return super().estimate(sample, fixed)
-        except FitError:
-            found = self._lognormal_of_power(sample, fixed["b"]) if fixed.keys() == {"b"} else None
-            if found is None:
-                raise
-            return found
-
-    def _lognormal_of_power(self, sample: Sample, b: float) -> Fit | None:
-        """The lognormal limit for a fixed b, if ℓ rises towards it.
-
-        For a large b it rises too slowly for a climb in the family's own parameters.
-        """
-
-        def best(share: float) -> Fit:  # skew² + excess = 1 / b²
-            held = {"skew": share / b, "excess": (1 - share * share) / b / b}
-            return _CLOSURE.estimate(sample, held)
-
-        try:
-            left, right = best(-1), best(1)
-            share, limit = (1, right) if right.loglik > left.loglik else (-1, left)
-            if best(0.9 * share).loglik > limit.loglik:
-                return None
-        except FitError:
-            return None
-        params = {**limit.model.params, "b": b}
-        return Fit(self, sample, params, {"b": b}, limit.loglik, sample.n_obs, "boundary")
 
     def equivalent(self, fit: Fit, sample: Sample) -> Fit:
         if fit._fixed not in ({}, {"a": 0}):

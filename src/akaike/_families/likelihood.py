@@ -1,6 +1,7 @@
 """A family's likelihood: its value, score and compiled fit."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,17 +15,21 @@ _SUPPORT_ENDS = {"uniform": ("low", "high"), "pareto": ("scale",)}
 
 
 class FamilyLikelihood(Estimator):
-    """Independent draws from one family."""
+    """Independent draws from one family. Given a `start`, its fits climb from that alone."""
 
-    def __init__(self, family: type[Distribution]) -> None:
-        self.family = family
+    def __init__(self, family: type[Distribution], start: Sequence[float] | None = None) -> None:
+        self.family, self.start = family, start
         self.name = family.name
         self.param_names = tuple(family.ranges)
         self.support_ends = _SUPPORT_ENDS.get(self.name, ())
-        self.all_free = DistributionFitter(self.name, self.param_names, {})
+        #: Whether the density has a corner at `loc`, so that ℓ has a kink at each value.
+        self.has_corner = self.name == "laplace"
+        self.all_free = DistributionFitter(self.name, self.param_names, {}, start)
 
     def fitter(self, fixed: Params) -> DistributionFitter:
-        return DistributionFitter(self.name, self.param_names, fixed) if fixed else self.all_free
+        if not fixed:
+            return self.all_free
+        return DistributionFitter(self.name, self.param_names, fixed, self.start)
 
     def admits(self, sample: Sample) -> bool:
         """Whether the family's support holds the exact values."""

@@ -10,7 +10,6 @@ from akaike._estimator import Params
 from akaike._families.incomplete import is_complete
 from akaike._families.incomplete_fit import fit_incomplete
 from akaike._families.likelihood import FamilyLikelihood
-from akaike._models.distribution import DistributionFitter
 from akaike._models.fitter import BOUNDARY, LOGLIK
 from akaike._models.sample import Sample
 from akaike._result import Fit
@@ -34,21 +33,11 @@ _MOST_SORTED = 1024
 _COARSE, _FINE = np.linspace(0.02, 0.98, 13), np.linspace(0.01, 0.99, 50)
 
 
-class _FromStart(FamilyLikelihood):
-    """The family, with a fit that climbs from `start` alone."""
-
-    start: list[float]
-
-    def fitter(self, fixed: Params) -> DistributionFitter:
-        return DistributionFitter(self.name, self.param_names, fixed, self.start)
-
-
 def find_rivals(estimator: FamilyLikelihood, fit: Fit, sample: Sample, depth: float) -> list[Fit]:
     """The other local maxima that lie less than `depth` below the fit."""
-    found, local, fixed = [fit], None, fit._fixed
+    found, fixed = [fit], fit._fixed
     for start in _starts(estimator, fit, sample, depth):
-        local = local or _FromStart(estimator.family)
-        local.start = [start[name] for name in estimator.param_names]
+        local = FamilyLikelihood(estimator.family, [start[key] for key in estimator.param_names])
         if is_complete(sample):
             code, row = local.fitter(fixed).run(sample)
         else:

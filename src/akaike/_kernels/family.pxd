@@ -70,6 +70,9 @@ cdef struct Sketch:
     Py_ssize_t n
     double median
     double spread           # half the interquartile range, but always positive
+    # The way from the lowest value, and from the highest, past a fifth of the values, if they lie
+    # very close together there. Otherwise 0.
+    double piles[2]
 
 # Where the fits of many series go. Parameter j of series i is params[j * stride + i].
 cdef struct Solutions:
@@ -94,6 +97,8 @@ cdef struct Family:
     void (*solve_many)(const Summaries* s, const double* fixed, Solutions out) noexcept nogil
     # Writes start number `attempt`, or returns false if there are no more.
     bint (*start)(const Sketch* sketch, int attempt, double* params) noexcept nogil
+    # Likewise, for maxima that the values at an end of the data decide.
+    bint (*end_start)(const Sketch* sketch, int attempt, double* params) noexcept nogil
     # Whether the tails are so heavy that the likelihood can spike at single values.
     bint heavy
     # Whether its sums are those of `pull` and `curve`, which give the Hessian too.
@@ -103,11 +108,13 @@ cdef struct Family:
     bint walled
     # A family that holds this one and its limits, and is searched in its place; or NULL.
     const Family* closure
-    # NaN stands for a free parameter. False if the closure cannot hold the same ones fixed; it then
-    # gives the limit that a search with those could miss.
+    # NaN stands for a free parameter. False if the closure cannot hold the same ones fixed.
     bint (*to_closure)(const double* params, double* wider) noexcept nogil
-    # `params` arrives with the fixed ones, which a stand-in for that limit keeps.
+    # `params` arrives with the fixed ones, which a stand-in for a limit keeps.
     void (*from_closure)(const double* wider, double* params) noexcept nogil
+    # Writes what the closure holds in limit number `attempt` of those that a search with these
+    # fixed parameters could miss, or returns false if there are no more.
+    bint (*limit)(const double* fixed, int attempt, double* wider) noexcept nogil
 
 cdef struct Densities:
     int n_families

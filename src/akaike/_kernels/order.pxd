@@ -10,6 +10,11 @@ cdef Py_ssize_t thin(
 
 cdef void sort_values(double* values, Py_ssize_t n) noexcept nogil
 
+# Copies the values in [low, high]; returns the weight below them, or NaN without memory.
+cdef double copy_between(
+    const Data* data, double low, double high, vector[double]* values, vector[double]* weights
+) noexcept nogil
+
 # Sorts a copy, and views it as `out`. Returns false if there is no memory for it.
 cdef bint sorted_copy(
     const Data* data, vector[double]* values, vector[double]* weights, Data* out

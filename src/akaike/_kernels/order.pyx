@@ -64,7 +64,6 @@ cdef Py_ssize_t thin(
 cdef double copy_between(
     const Data* data, double low, double high, vector[double]* values, vector[double]* weights
 ) noexcept nogil:
-    """Copies the values in [low, high]; returns the weight below them, or NaN without memory."""
     cdef double buffer[BLOCK]
     cdef const double* x
     cdef const double* w

@@ -1,10 +1,21 @@
 # One climb of a family's likelihood, from one start.
 
+cdef inline void add_sums(
+    const Kernel* kernel, const Data* data, const double* consts, double* sums
+) noexcept nogil:
+    cdef double more[N_SUMS]
+    cdef int j
+    if data.n:
+        reduce(kernel, data, consts, more)
+        for j in range(N_SUMS):
+            sums[j] += more[j]
+
+
 cdef double objective(const double* theta, double* grad, void* context) noexcept nogil:
     cdef Ascent* a = <Ascent*>context
     cdef const Kernel* kernel = &TABLE.score if grad else &TABLE.loglik
     cdef double[MAX_PARAMS] working, slopes, drags, score
-    cdef double[N_SUMS] sums, at_extremes
+    cdef double sums[N_SUMS]
     cdef double consts[N_CONSTS]
     cdef double value
     cdef int j
@@ -14,9 +25,10 @@ cdef double objective(const double* theta, double* grad, void* context) noexcept
         return -INFINITY
     reduce(kernel, <const Data*>&a.pilot if a.on_pilot else a.data, consts, sums)
     if a.on_pilot:
-        reduce(kernel, &a.extremes, consts, at_extremes)
         for j in range(N_SUMS):
-            sums[j] = sums[j] * (a.summary.total / a.pilot.n) + at_extremes[j]
+            sums[j] *= (a.summary.total - a.pile_weight) / a.pilot.n
+        add_sums(kernel, &a.extremes, consts, sums)
+        add_sums(kernel, &a.pile, consts, sums)
     # The unit's logarithm is a constant that would only add rounding.
     value = sums[VALUE] + sums[COUNT] * (consts[CONSTANT] + log(a.unit))
     if grad:
@@ -29,7 +41,7 @@ cdef double objective(const double* theta, double* grad, void* context) noexcept
             if not isnan(a.anchor):
                 grad[j] += score[a.family.n_params - 2] * drags[a.free[j]]
     if a.correction and isfinite(value):
-        value += add_correction(a, theta, grad)
+        value += add_correction(a, theta, slopes, drags, grad)
     if grad and value > a.highest and a.family.roles[a.free[0]] == TAIL_SHAPE:
         a.highest = value
         a.n_at_limit = a.n_at_limit + 1 if theta[0] < -0.9999 and grad[0] < 0.0 else 0

@@ -79,10 +79,10 @@ cdef double call_correction(
 
 
 cdef double correction_at(const Ascent* a, const double* theta, Motion* m=NULL) noexcept nogil:
-    cdef double[MAX_PARAMS] working, slopes, params
+    cdef double[MAX_PARAMS] working, slopes, drags, params
     cdef Role role
     cdef int j
-    unfold(a, theta, working, slopes)
+    follow_anchor(a, theta, working, slopes, drags)
     to_public(a.family, working, a.origin, params)
     for j in range(a.family.n_params if m else 0):
         role = a.family.roles[j]
@@ -92,7 +92,9 @@ cdef double correction_at(const Ascent* a, const double* theta, Motion* m=NULL) 
     return call_correction(a.correction, a.family, params, m)
 
 
-cdef double add_correction(const Ascent* a, const double* theta, double* grad) noexcept nogil:
+cdef double add_correction(
+    const Ascent* a, const double* theta, const double* slopes, const double* drags, double* grad
+) noexcept nogil:
     """The correction at θ. Adds its gradient to `grad`, unless that is NULL."""
     cdef Motion motion = Motion(0.0, False, 0.0, 0.0)
     cdef double moved[MAX_PARAMS]
@@ -105,10 +107,12 @@ cdef double add_correction(const Ascent* a, const double* theta, double* grad) n
     for k in range(a.n_free):
         role = a.family.roles[a.free[k]]
         if is_location(role):
-            grad[k] += motion.shift * a.unit
+            grad[k] += motion.shift * slopes[k]
         elif role == SCALE or motion.of_logs:
             # Weibull's shape is one over the scale of log x.
             grad[k] += motion.stretch if role == SCALE else -motion.stretch
+            if not isnan(a.anchor):
+                grad[k] += motion.shift * drags[a.free[k]]
         else:
             moved[k] = theta[k] + step
             above = correction_at(a, moved)

@@ -13,7 +13,7 @@ from akaike._kernels.family cimport (
     quantile, set_consts, to_public, to_working,
 )
 from akaike._kernels.moments cimport Summaries
-from akaike._kernels.order cimport sort_values, sorted_copy, thin
+from akaike._kernels.order cimport copy_between, sort_values, sorted_copy, thin
 from akaike._kernels.special cimport digamma_gap
 from akaike._kernels.stream cimport (
     Block, Data, Kernel, Summary, apply, contiguous, read, reduce, view,
@@ -170,6 +170,11 @@ cdef class DistributionFitter(Fitter):
     def domain(self):
         """Which values the family can give: 0 any, 1 from zero, 2 positive, 3 in (0, 1)."""
         return <int>self.family.domain
+
+    @property
+    def walled(self):
+        """Whether the shape puts an end to the support."""
+        return self.family.walled
 
     def admits(self, Sample sample):
         """Whether the family can give every value."""

@@ -10,6 +10,7 @@ cdef struct Search:
     const double* only_start    # NULL, unless the maximum wanted is the one above this start
     int code        # of the best maximum, or of the first failure; −1 before either
     double loglik
+    double reached  # the highest that any climb on the whole data got, even one that failed
     double params[MAX_PARAMS]
     int n_seen
     double seen[MAX_SEEN]   # the heights of the pilot's maxima
@@ -51,6 +52,7 @@ cdef void try_start(Search* s, const double* start, bint trust_pilot) noexcept n
             s.n_seen += 1
     a.on_pilot = False
     j = ascend(a, params, &loglik)
+    s.reached = max(s.reached, loglik)
     record(s, j, params, loglik)
 
 
@@ -152,6 +154,7 @@ cdef bint too_many_ties(Search* s) noexcept nogil:
 cdef void draw_sketch(
     Sketch* sketch, const Data* data, const Summary* summary, double* values
 ) noexcept nogil:
+    cdef int side
     sketch.summary, sketch.sorted = summary, values
     sketch.n = thin(data, summary, SKETCH, values)
     sort_values(values, sketch.n)
@@ -159,6 +162,50 @@ cdef void draw_sketch(
     sketch.spread = 0.5 * quantile(sketch, 0.75) - 0.5 * quantile(sketch, 0.25)
     if not sketch.spread > 0.0:
         sketch.spread = summary.sd or fabs(summary.mean) or 1.0
+    sketch.piles = [quantile(sketch, 0.2) - summary.low, quantile(sketch, 0.8) - summary.high]
+    for side in range(2):
+        # A few values often lie close by chance.
+        sketch.piles[side] *= sketch.n >= 50 and fabs(sketch.piles[side]) < 0.25 * sketch.spread
+
+
+cdef void keep_pile(
+    Ascent* a, double* thinned, vector[double]* values, vector[double]* weights
+) noexcept nogil:
+    """Beside a wall each of the outermost values can make a maximum, so the pilot needs all."""
+    cdef double low = -INFINITY, high = INFINITY
+    cdef Py_ssize_t i
+    sort_values(thinned, PILOT)
+    if a.sketch.piles[0]:
+        high = thinned[PILOT // 32]
+    else:
+        low = thinned[PILOT - 1 - PILOT // 32]
+    if isnan(copy_between(a.data, low, high, values, weights)):
+        return
+    a.pile, a.pilot.n = contiguous(values.data(), values.size()), 0
+    a.pile.weights = weights.data() if a.data.weights else NULL
+    for i in range(a.pile.n):
+        a.pile_weight += a.pile.weights[i] if a.pile.weights else 1.0
+    for i in range(PILOT):
+        thinned[a.pilot.n] = thinned[i]
+        a.pilot.n += not low <= thinned[i] <= high
+
+
+cdef void try_from_ridge(Search* s, const double* start, int last) noexcept nogil:
+    """Frees parameter `last` only once the rest are at their best, so that no step overshoots."""
+    cdef Ascent* a = &s.ascent
+    cdef const double* fixed = a.fixed
+    cdef double[MAX_PARAMS] held, params
+    cdef double loglik
+    cdef int j, n_free = 0
+    for j in range(a.family.n_params):
+        params[j] = start[j] if isnan(fixed[j]) else fixed[j]
+        held[j] = params[j] if j == last else fixed[j]
+        n_free += isnan(held[j])
+    a.fixed, a.on_pilot = held, a.pilot.n > 0
+    if n_free and mend_start(a, params):
+        ascend(a, params, &loglik)
+    a.fixed = fixed
+    try_start(s, params, False)
 
 
 cdef void search_from_starts(Search* s, const double* hint) noexcept nogil:
@@ -167,7 +214,7 @@ cdef void search_from_starts(Search* s, const double* hint) noexcept nogil:
     cdef double start[MAX_PARAMS]
     cdef int attempt, loc = free_with_role(a.family, a.fixed, LOCATION)
     cdef bint free_scale = free_with_role(a.family, a.fixed, SCALE) >= 0, trust_pilot = True
-    s.code, s.n_seen, a.sketch.fixed = -1, 0, a.fixed
+    s.code, s.n_seen, s.reached, a.sketch.fixed = -1, 0, -INFINITY, a.fixed
     if a.family.heavy and free_scale and too_many_ties(s):
         s.code = TIES
         return
@@ -187,6 +234,14 @@ cdef void search_from_starts(Search* s, const double* hint) noexcept nogil:
         if 0 <= s.code <= BOUNDARY or not (trust_pilot and a.pilot.n):
             break
         trust_pilot = False
+    attempt = 0
+    while a.family.end_start and a.family.end_start(&a.sketch, attempt, start):
+        try_start(s, start, a.family.walled)  # Only its pilot keeps the pile.
+        attempt += 1
+    if s.code == SHAPE_LIMIT:
+        a.family.start(&a.sketch, 1, start)
+        start[0] = -0.95
+        try_from_ridge(s, start, 0)
     if s.code < 0:
         s.code = OUTSIDE
     elif s.code == OK and a.family.heavy and loc >= 0 and not free_scale:
@@ -230,32 +285,53 @@ cdef bint is_near_limit(const Family* family, const double* params, double* wide
     return False
 
 
+cdef bint search_limits(Search* s) noexcept nogil:
+    """Finds the best of the limits that the fixed parameters allow; false if they name none."""
+    cdef double[MAX_PARAMS] held, best
+    cdef double height = NAN
+    cdef int attempt = 0, code = NOT_REACHED
+    while s.ascent.family.limit and s.ascent.family.limit(s.ascent.fixed, attempt, held):
+        search_closure(s, held, NULL)
+        record(s, code, best, height)
+        code, height = s.code, s.loglik
+        memcpy(best, s.params, sizeof(best))
+        attempt += 1
+    return attempt > 0
+
+
+cdef bint take_hint(const Search* s, double* hint) noexcept nogil:
+    """The maximum just found, if any, with the fixed parameters put back."""
+    cdef int j
+    for j in range(s.ascent.family.n_params):
+        hint[j] = s.params[j] if isnan(s.ascent.fixed[j]) else s.ascent.fixed[j]
+    return s.code <= BOUNDARY
+
+
 cdef void search_with_closure(Search* s) noexcept nogil:
     """The closure is best near a limit, and the family's own parameters far from one."""
     cdef Ascent* a = &s.ascent
     cdef const Family* family = a.family
-    cdef double[MAX_PARAMS] wider_fixed, found, wider
-    cdef bint same_problem = family.to_closure(a.fixed, wider_fixed), on_limit = False
-    cdef double height, gap
-    cdef int j
+    cdef double[MAX_PARAMS] wider_fixed, hint, limit, wider
+    cdef bint same_problem = family.to_closure(a.fixed, wider_fixed)
+    cdef double height, gap, slack = 1e-9 * a.size
     search_closure(s, wider_fixed, NULL)
     if same_problem and s.code != NOT_REACHED:
         return
-    cdef bint has_hint = s.code <= BOUNDARY
-    for j in range(family.n_params):
-        found[j] = s.params[j] if isnan(a.fixed[j]) else a.fixed[j]
-        on_limit |= family.closure.roles[j] == NON_NEGATIVE and wider_fixed[j] == 0.0
-    search_from_starts(s, &found[0] if has_hint else NULL)
-    if has_hint:
-        # The climb from the hint may have failed on a narrow ridge, above every maximum reached.
-        a.on_pilot = False
-        height = loglik_at(a, found)
-        if s.code > BOUNDARY or height > s.loglik + 1e-9 * a.size:
-            if on_limit and is_near_limit(family, found, wider):
-                s.code = -1
-                record(s, BOUNDARY, found, height)
-            elif s.code <= BOUNDARY:
-                s.code = NOT_REACHED
+    cdef bint has_hint = take_hint(s, hint), has_limit = search_limits(s) and take_hint(s, limit)
+    search_from_starts(s, &hint[0] if has_hint else NULL)
+    a.on_pilot = False
+    if has_limit:
+        # A climb rises too slowly towards a limit to reach it.
+        try_start(s, limit, False)
+        height = loglik_at(a, limit)
+        if height > s.reached - slack and is_near_limit(family, limit, wider):
+            record(s, BOUNDARY, limit, height)
+    # A climb may have failed on a narrow ridge, above every maximum reached.
+    if s.code <= BOUNDARY and (
+        (has_hint and loglik_at(a, hint) > s.loglik + slack)
+        or (has_limit and height > s.loglik + slack)
+    ):
+        s.code = NOT_REACHED
     if s.code == OK and is_near_limit(family, s.params, wider):
         s.code = BOUNDARY
         # Right beside a wall, the family's own parameters resolve more than the closure's.
@@ -268,16 +344,20 @@ cdef void search(Search* s, const Data* guide, const Summary* summary) noexcept 
     """Finds the best maximum. `guide` holds every value, even those that are censored."""
     cdef Ascent* a = &s.ascent
     cdef double hint[MAX_PARAMS]
-    cdef void* correction
     cdef double sketched[SKETCH]
     cdef double thinned[PILOT]
+    cdef vector[double] values, weights
+    cdef const Family* widest = a.family.closure if a.family.closure else a.family
     cdef double[2] extremes = [a.summary.low, a.summary.high]
     draw_sketch(&a.sketch, guide, summary, sketched)
     a.size, a.extremes, a.pilot = summary.total, contiguous(extremes, 2), contiguous(thinned, 0)
+    a.pile.n, a.pile_weight = 0, 0.0
     if guide.remote:
         a.pilot = contiguous(sketched, a.sketch.n)
     elif a.data.n > 4 * PILOT:
         a.pilot.n = thin(a.data, a.summary, PILOT, thinned)
+        if widest.walled and (a.sketch.piles[0] or a.sketch.piles[1]):
+            keep_pile(a, thinned, &values, &weights)
 
     if a.family.closure:
         search_with_closure(s)
@@ -285,12 +365,5 @@ cdef void search(Search* s, const Data* guide, const Summary* summary) noexcept 
         memcpy(hint, a.fixed, sizeof(hint))
         a.family.solve(guide, summary, hint)
         search_from_starts(s, hint)
-    elif a.family.walled and is_truncated(a):
-        # A wall just outside the window has a maximum of its own, which the plain fit lies near.
-        correction, a.correction, a.size = a.correction, NULL, a.summary.total
-        search_from_starts(s, NULL)
-        a.correction, a.size = correction, summary.total
-        memcpy(hint, s.params, sizeof(hint))
-        search_from_starts(s, &hint[0] if s.code == OK else NULL)
     else:
         search_from_starts(s, NULL)

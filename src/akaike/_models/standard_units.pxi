@@ -11,6 +11,8 @@ cdef struct Ascent:
     # go with it, so that whatever suits the pilot has the data in its support.
     Data pilot
     Data extremes
+    Data pile               # the outermost values at a piled end, which go with it unthinned
+    double pile_weight
     bint on_pilot
     void* correction        # a Correction, or NULL
     double window[2]        # the truncation, beyond which an end of the support changes nothing

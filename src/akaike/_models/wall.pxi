@@ -30,7 +30,7 @@ cdef double wall_gap(const Ascent* a, const double* working) noexcept nogil:
 
 
 cdef inline bint wants_anchor(const Ascent* a, double gap) noexcept nogil:
-    return gap < NARROW_GAP and isnan(a.fixed[a.family.n_params - 2]) and not a.correction
+    return gap < NARROW_GAP and isnan(a.fixed[a.family.n_params - 2])
 
 
 cdef void drop_anchor(Ascent* a, const double* theta) noexcept nogil:

@@ -45,8 +45,20 @@ cdef bint genpareto_start(const Sketch* sketch, int attempt, double* p) noexcept
     return True
 
 
+cdef bint genpareto_end_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
+    # Values piled at 0, yet with a short upper tail, can have a maximum at each sign of ξ.
+    cdef double reach = sketch.summary.high / sketch.summary.mean
+    if attempt >= 2 or reach > 8.0 or quantile(sketch, 0.25) > 0.2 * sketch.summary.mean:
+        return False
+    if attempt:
+        return genpareto_start(sketch, 2, p)
+    p[0], p[1] = -0.8, 0.801 * sketch.summary.high
+    return True
+
+
 cdef Family* GENPARETO = add_family("genpareto", FROM_ZERO, TAIL_SHAPE, SCALE)
 GENPARETO.prepare = genpareto_prepare
 GENPARETO.loops = genpareto_loops
 GENPARETO.score = genpareto_score
 GENPARETO.start = genpareto_start
+GENPARETO.end_start = genpareto_end_start

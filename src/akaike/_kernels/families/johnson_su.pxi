@@ -150,18 +150,55 @@ cdef bint johnson_su_to_limits(const double* p, double* wider) noexcept nogil:
     cdef int n_free = isnan(p[0]) + isnan(p[1]) + isnan(p[2]) + isnan(p[3])
     if n_free:
         wider[0] = wider[1] = wider[2] = wider[3] = NAN
-        if n_free == 3 and not isnan(p[3]):
-            wider[1] = 0.0  # any scale comes close to the lognormal
         return n_free == 4
     wider[0], wider[1] = tanh(angle) / p[1], (p[1] * cosh(angle)) ** -2
     wider[2], wider[3] = p[2] + p[3] * sinh(angle), p[3] * cosh(angle) / p[1]
     return True
 
 
+cdef bint johnson_around(const Sketch* sketch, double loc, double scale, double* p) noexcept nogil:
+    """The closure's parameters for the model that suits the sketch with this loc and scale."""
+    cdef double angle, mean = 0.0, square = 0.0
+    cdef Py_ssize_t i
+    for i in range(sketch.n):
+        angle = asinh((sketch.sorted[i] - loc) / scale)
+        mean, square = mean + angle / sketch.n, square + angle * angle / sketch.n
+    cdef double b = 1.0 / sqrt(square - mean * mean)
+    cdef double[MAX_PARAMS] own = [-mean * b, b, loc, scale]
+    return johnson_su_to_limits(own, p)
+
+
+cdef bint johnson_limits_end_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
+    # A pile at an end can hold the lognormal's threshold, or a core of any width. One elsewhere can
+    # hold a core.
+    cdef double[4] shares = [-0.003, 0.003, 0.03, 0.3]
+    cdef double[2] ends = [sketch.summary.low, sketch.summary.high]
+    cdef int side = attempt // 4 + (not sketch.piles[0])
+    if side > 1 or not sketch.piles[side]:
+        if attempt or sketch.n < 50 or not densest(sketch, 5, p) or p[1] > 0.1 * sketch.spread:
+            return False
+        return johnson_around(sketch, p[0], p[1], p)
+    attempt %= 4
+    cdef double reach = shares[attempt] * sketch.piles[side]
+    johnson_around(sketch, ends[side] + reach, fabs(reach) * (1.0 if attempt else 1e-6), p)
+    p[1] *= attempt > 0
+    return True
+
+
+cdef bint johnson_su_limit(const double* fixed, int attempt, double* wider) noexcept nogil:
+    # Any scale comes close to the lognormal. With b fixed, its skew is ±1 / b.
+    wider[0], wider[1], wider[2], wider[3] = (1 - 2 * attempt) / fixed[1], 0.0, NAN, NAN
+    if isnan(fixed[0]) and isnan(fixed[2]) and isnan(fixed[1]) != isnan(fixed[3]):
+        return attempt < (1 if isnan(fixed[1]) else 2)
+    return False
+
+
 cdef void johnson_su_from_limits(const double* wider, double* p) noexcept nogil:
     # At a limit, a v too small to change the density keeps the parameters finite.
     cdef double k = wider[0], v = wider[1] if wider[1] else 1e-14 if fabs(k) < 0.01 else 1e-50
     cdef double ratio = p[3] / wider[3]
+    if not (wider[1] or isnan(p[1])):
+        v = 1e-50  # which leaves a fixed b as it is
     if not (wider[1] or isnan(ratio)):
         k = copysign(max(fabs(k), 1e-6), k)
         v = (2.0 * ratio * k * k / (1.0 + sqrt(max(1.0 - (2.0 * ratio * k) ** 2, 0.0)))) ** 2
@@ -178,6 +215,7 @@ JOHNSON_LIMITS.prepare = johnson_limits_prepare
 JOHNSON_LIMITS.loops = johnson_limits_loops
 JOHNSON_LIMITS.score = johnson_limits_score
 JOHNSON_LIMITS.start = johnson_limits_start
+JOHNSON_LIMITS.end_start = johnson_limits_end_start
 JOHNSON_LIMITS.walled = True
 
 cdef Family* JOHNSON_SU = add_family("johnson_su", ANY_VALUE, REAL, POSITIVE, LOCATION, SCALE)
@@ -188,3 +226,4 @@ JOHNSON_SU.start = johnson_su_start
 JOHNSON_SU.closure = JOHNSON_LIMITS
 JOHNSON_SU.to_closure = johnson_su_to_limits
 JOHNSON_SU.from_closure = johnson_su_from_limits
+JOHNSON_SU.limit = johnson_su_limit

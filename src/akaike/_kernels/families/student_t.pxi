@@ -61,9 +61,9 @@ cdef void student_t_score(const double* c, const double* sums, double* grad) noe
     power_tail_score(c, sums, grad + 1)
 
 
-cdef bint densest_third(const Sketch* sketch, double* p) noexcept nogil:
-    """The middle and half-width of the narrowest run, other than ties, of a third of the values."""
-    cdef Py_ssize_t i, span = max(sketch.n // 3, 2)
+cdef bint densest(const Sketch* sketch, int parts, double* p) noexcept nogil:
+    """The middle and half-width of the narrowest run, ties apart, of 1 / parts of the values."""
+    cdef Py_ssize_t i, span = max(sketch.n // parts, 2)
     cdef double half
     p[1] = INFINITY
     for i in range(sketch.n - span):
@@ -81,7 +81,7 @@ cdef bint student_t_start(const Sketch* sketch, int attempt, double* p) noexcept
         p[0], p[1], p[2] = INFINITY, sketch.summary.mean, sketch.summary.sd
     else:
         p[0] = 0.8 if attempt == 2 else 2.0
-        return attempt < (4 if sketch.n < 50 else 3) and densest_third(sketch, p + 1)
+        return attempt < (4 if sketch.n < 50 else 3) and densest(sketch, 3, p + 1)
     return True
 
 
