@@ -4,7 +4,8 @@ install_subdir(
   strip_directory: true,
   exclude_directories: ['_kernels', '_models', '_optimizer', '__pycache__'],
   exclude_files: [
-    '_inference/information.pyx', '_inference/penalised.pyx', 'cython_api.pyx', 'meson.build',
+    '_inference/information.pyx', '_inference/penalised.pyx', '_mle/profile.pyx',
+    'cython_api.pyx', 'meson.build',
   ],
 )
 
@@ -14,6 +15,9 @@ subdir('_models')
 
 py.extension_module(
   'cython_api', 'cython_api.pyx', dependencies: numpy, install: true, subdir: 'akaike',
+)
+py.extension_module(
+  'profile', '_mle/profile.pyx', dependencies: numpy, install: true, subdir: 'akaike/_mle',
 )
 foreach name : ['information', 'penalised']
   py.extension_module(

@@ -107,18 +107,26 @@ class _Path:
 
 
 def cut_profile(
-    drop: Drop, estimate: float, stderr: float, limits: Interval, cutoff: float
+    drop: Drop,
+    estimate: float,
+    stderr: float,
+    limits: Interval,
+    cutoff: float,
+    first: float | None = None,
 ) -> float:
     """Where r = √(2 drop) reaches `cutoff` on the way to the first of `limits`; or else that limit.
 
-    It solves r(t) = cutoff by inverse interpolation within a bracket.
+    It solves r(t) = cutoff by inverse interpolation within a bracket, from the value `first`, or
+    else from the end of Wald's interval.
     """
     path = _Path(estimate, *limits)
     if path.estimate == path.limit:
         return path.limit
     slope = stderr if 0 < stderr < math.inf else None
     if slope is not None:
-        t = max(cutoff * slope, 2 * math.ulp(path.estimate))
+        t = max(
+            cutoff * slope if first is None else path.time_to(first), 2 * math.ulp(path.estimate)
+        )
     else:
         t = 0.1 * min(abs(path.estimate) or 1.0, path.unit) if math.isfinite(path.estimate) else 0.1
     t = min(t, 2 * path.unit)
@@ -173,7 +181,12 @@ def cut_profile(
 
 
 def cut_past_dips(
-    drop: Drop, estimate: float, stderr: float, limits: Interval, cutoff: float
+    drop: Drop,
+    estimate: float,
+    stderr: float,
+    limits: Interval,
+    cutoff: float,
+    first: float | None = None,
 ) -> float:
     """`cut_profile`; but where r is flattening there, it looks on for a return under the cutoff."""
     seen: list[tuple[float, float]] = []
@@ -182,7 +195,10 @@ def cut_past_dips(
         seen.append((value, drop(value)))
         return seen[-1][1]
 
-    end, path = cut_profile(watched, estimate, stderr, limits, cutoff), _Path(estimate, *limits)
+    end, path = (
+        cut_profile(watched, estimate, stderr, limits, cutoff, first),
+        _Path(estimate, *limits),
+    )
     if end == path.limit or end == estimate or math.isinf(estimate) or len(seen) < 2:
         return end
     (t1, r1), (t2, r2) = (

@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from akaike._inference.covariance import Covariance
 from akaike._inference.intervals import (
     BrokenProfile,
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from akaike._result import Fit
 
 
+@np.errstate(all="ignore")
 def profile_intervals(
     fit: Fit, likelihood: Likelihood, names: Iterable[str], level: float
 ) -> dict[str, Interval]:
@@ -61,15 +64,18 @@ def _ends(
     at_limits, limits = likelihood.estimator.limit_drops(fit, name), likelihood.limits[name]
     # Of a user's likelihood no other maxima are known, but its profile may show one.
     cut = cut_past_dips if likelihood.sample is None else cut_profile
-    ends = []
+    ends, estimate, first = [], fit.params[name], None
     for side in sides:
         end = limits[side]
         if 2 * at_limits.get(2 * side - 1, math.inf) > cutoff * cutoff:
             try:
-                end = cut(drop, fit.params[name], stderr, (end, limits[1 - side]), cutoff)
+                end = cut(drop, estimate, stderr, (end, limits[1 - side]), cutoff, first)
             except BrokenProfile as broken:
-                warn_of_break(name, broken.args[0], stacklevel=5)
+                warn_of_break(name, broken.args[0], stacklevel=6)
         ends.append(end)
+        # A slight skew that lengthens one side shortens the other.
+        if 0.99 * cutoff * stderr < abs(end - estimate) < 1.01 * cutoff * stderr:
+            first = estimate - cutoff * stderr * (cutoff * stderr / (end - estimate))
     return ends
 
 

@@ -98,6 +98,7 @@ def _interpolated_interval(grid: np.ndarray, aic: np.ndarray) -> tuple[float, fl
     return ends[ends < best].max(), ends[ends > best].min()
 
 
+@np.errstate(all="ignore")
 def _profile(fit: Any, name: str, span: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
     """Values of a parameter within `span`, and the rise in −2ℓ at each; NaN without a maximum."""
     likelihood = fit._likelihood("a profile plot")
