@@ -18,14 +18,20 @@ cdef struct Summaries:
     double sd[ABREAST]
     Py_ssize_t n
 
+# Up to ABREAST series like the first, of at most BLOCK values.
+cdef struct Abreast:
+    Data first
+    Py_ssize_t step         # in bytes, from one series to the next
+    Py_ssize_t count
+    const double* lengths   # or NULL. A shorter series is padded with values of its own
+
 # What the topic `summary` exports.
 cdef struct FirstPass:
     Kernel along
-    # Summarises out.n series like the first, of at most BLOCK values, which lie `step` bytes apart.
-    # It gives the bits of `along`, but leaves out a series that needs more than one pass, and
-    # returns how many it left out.
+    # Gives the bits of `along`, but leaves out any series that is constant, is not finite or needs
+    # another pass. Returns how many it left out.
     Py_ssize_t (*across)(
-        const Data* first, Py_ssize_t step, Summaries* out, uint64_t* fingerprints
+        const Abreast* series, Summaries* out, uint64_t* fingerprints
     ) noexcept nogil
 
 

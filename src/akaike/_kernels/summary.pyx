@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 
 from akaike._kernels.cpu cimport prefetch
 from akaike._kernels.moments cimport (
-    ABREAST, FirstPass, Summaries, can_square, find_moments, fingerprint_of, half_range,
+    ABREAST, Abreast, FirstPass, Summaries, can_square, find_moments, fingerprint_of, half_range,
 )
 from akaike._kernels.simd cimport (
     LANES, bits_add, bits_left, bits_low_product, bits_right, bits_sub, bits_total, from_bits,
@@ -24,13 +24,13 @@ from akaike._kernels.stream cimport SLACK, Block, Data, Kernel, aligned, read, r
 cdef extern from *:
     const uint64_t STEP "0x9E3779B97F4A7C15ULL"
 
+# Vectors are added two at a time, so that no running sum holds up the loop.
 cdef struct Sums:
     vec low
     vec high
     vec digest
-    vec first   # Σ w d
-    vec second  # with `other`, Σ w d²
-    vec other
+    vec first       # Σ w d
+    vec second[2]   # Σ w d², over each of the two
 
 
 cdef inline vec scramble(vec mixed) noexcept nogil:
@@ -49,24 +49,23 @@ cdef inline vec first_keys(Py_ssize_t first) noexcept nogil:
 
 cdef inline void begin(Sums* s, vec x) noexcept nogil:
     s.low = s.high = x
-    s.digest = s.first = s.second = s.other = splat(0.0)
+    s.digest = s.first = s.second[0] = s.second[1] = splat(0.0)
 
 
-cdef inline void add_two(Sums* s, vec x, vec y, vec key, vec centre) noexcept nogil:
-    """y lies LANES positions after x. With two at a time, no running sum holds up the loop."""
-    cdef vec digest = scramble(bits_add(y, bits_add(key, from_bits(LANES * STEP))))
-    s.digest = bits_add(s.digest, bits_add(scramble(bits_add(x, key)), digest))
-    s.low, s.high = vmin(s.low, vmin(x, y)), vmax(s.high, vmax(x, y))
-    x, y = x - centre, y - centre
-    s.first, s.second, s.other = s.first + (x + y), vfma(x, x, s.second), vfma(y, y, s.other)
+cdef inline vec take(Sums* s, int which, vec x, vec d, vec key, const vec* w) noexcept nogil:
+    """Adds one of two vectors, whose keys begin at `key`. Returns w d, for `first`.
 
-
-cdef inline void add_one(Sums* s, vec x, vec w, vec key, vec d) noexcept nogil:
-    cdef vec extra = bits_sub(w, splat(1.0))  # a weight of 1 leaves the hash alone
+    `w` is NULL for weights of 1.
+    """
+    cdef vec extra, moment = w[0] * d if w else d
     s.low, s.high = vmin(s.low, x), vmax(s.high, x)
-    s.first, s.second = vfma(w, d, s.first), vfma(w * d, d, s.second)
-    x = bits_add(bits_add(x, key), bits_add(extra, bits_left(extra, 1)))
-    s.digest = bits_add(s.digest, where(w > 0.0, scramble(x), 0.0))
+    s.second[which] = vfma(moment, d, s.second[which])
+    x = bits_add(x, bits_add(key, from_bits(LANES * STEP)) if which else key)
+    if w:
+        extra = bits_sub(w[0], splat(1.0))  # a weight of 1 leaves the hash alone
+        x = where(w[0] > 0.0, bits_add(x, bits_add(extra, bits_left(extra, 1))), 0.0)
+    s.digest = bits_add(s.digest, scramble(x))
+    return moment
 
 
 cdef inline double total_in_order(vec x) noexcept nogil:
@@ -81,24 +80,31 @@ cdef inline double total_in_order(vec x) noexcept nogil:
 
 cdef void along(const Block* block, const double* consts, double* out) noexcept nogil:
     """With d = (x − consts[0]) consts[1]: min, −max, Σw, Σwd, Σwd² and a hash in two halves."""
-    cdef vec x, w, count = splat(0.0), centre = splat(consts[0]), key = first_keys(block.first)
+    cdef vec x, y, w, moment, count = splat(0.0)
+    cdef vec centre = splat(consts[0]), key = first_keys(block.first)
     cdef double inv_unit = consts[1]
     cdef Py_ssize_t i = 0, n = block.n
     cdef Sums s
     begin(&s, splat(block.x[0]))
     while not block.w and inv_unit == 1.0 and i + 2 * LANES <= n:
-        add_two(&s, load(block.x + i), load(block.x + i + LANES), key, centre)
+        x, y = load(block.x + i), load(block.x + i + LANES)
+        moment = take(&s, 0, x, x - centre, key, NULL)
+        s.first = s.first + (moment + take(&s, 1, y, y - centre, key, NULL))
         key = bits_add(key, from_bits(2 * LANES * STEP))
         i += 2 * LANES
     out[2] = i
     while i < n:
         x, w = load_some(block.x + i, n - i, block.x[0]), load_weights(block.w, i, n)
-        add_one(&s, x, w, key, (x - centre) * inv_unit)
-        count, key = count + w, bits_add(key, from_bits(LANES * STEP))
+        moment, count = take(&s, 0, x, (x - centre) * inv_unit, key, &w), count + w
+        i += LANES
+        if i < n:
+            y, w = load_some(block.x + i, n - i, block.x[0]), load_weights(block.w, i, n)
+            moment, count = moment + take(&s, 1, y, (y - centre) * inv_unit, key, &w), count + w
+        s.first, key = s.first + moment, bits_add(key, from_bits(2 * LANES * STEP))
         i += LANES
     out[0], out[1] = least(s.low), -greatest(s.high)
     out[2] += total(count)
-    out[3], out[4] = total_in_order(s.first), total_in_order(s.second + s.other)
+    out[3], out[4] = total_in_order(s.first), total_in_order(s.second[0] + s.second[1])
     # Halves of 26 bits keep the sums over blocks exact.
     cdef uint64_t digest = bits_total(s.digest)
     out[5], out[6] = digest & 0x3FFFFFF, (digest >> 26) & 0x3FFFFFF

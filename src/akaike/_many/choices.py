@@ -22,7 +22,6 @@ class RankingTable(Keyed):
 
     Attributes
     ----------
-    keys : ndarray
     criterion : {"aic", "aicc", "bic", "tic"}
     values : dict of ndarray
         Each model's value of the criterion; NaN where it failed.
@@ -44,7 +43,7 @@ class RankingTable(Keyed):
     ) -> None:
         self.tables, self.criterion, self.values = tables, criterion, values
         first = next(iter(tables.values()))
-        self.keys, self._constant = first.keys, first._outcomes.constant
+        self._arranged, self._constant = first._arranged, first._outcomes.constant
         self._scores = np.fmin(list(values.values()), np.inf)  # NaN becomes inf
         self._winners, least = self._scores.argmin(axis=0), self._scores.min(axis=0)
         self._failed = self._constant | (least == np.inf)
@@ -80,7 +79,7 @@ class RankingTable(Keyed):
 
     def _of_best(self, column: str, if_failed: float = np.nan) -> np.ndarray:
         columns = [getattr(table, column) for table in self.tables.values()]
-        chosen = np.array(columns)[self._winners, np.arange(len(self))]
+        chosen = np.array(columns)[self._winners, np.arange(len(self._winners))]
         return np.where(self._failed, if_failed, chosen)
 
     def _check_same_points(self) -> None:

@@ -13,10 +13,10 @@ from akaike._models.layout import Layout, layout_of_offsets
 class Numbered(NamedTuple):
     #: An int32 for each row.
     codes: np.ndarray
-    #: The distinct label of each code; some may be unused.
-    labels: np.ndarray
-    #: The codes in the order of their labels, if it is known that all are used and none missing.
-    order: np.ndarray | None = None
+    #: The distinct label of each code; some may be unused. An array, or `Texts`.
+    labels: Any
+    #: Whether the labels are known to be sorted, with none missing.
+    is_tidy: bool = False
 
 
 def read_offsets(offsets: Any, n: int) -> Layout:
@@ -51,7 +51,7 @@ def read_offsets(offsets: Any, n: int) -> Layout:
     )
 
 
-def read_groups(groups: Any, n: int) -> tuple[np.ndarray, Layout, Interleaving | None]:
+def read_groups(groups: Any, n: int) -> tuple[Any, Layout, Interleaving | None]:
     """The sorted labels, and the rows of each: once they are collected, if they are interleaved."""
     if is_dask(groups):
         raise TypeError("groups is a Dask collection, but x is in memory; pass groups.compute()")
@@ -67,15 +67,18 @@ def read_groups(groups: Any, n: int) -> tuple[np.ndarray, Layout, Interleaving |
             f"groups must have one label for each value, the length of x being {n}, "
             f"but has shape {shape}"
         )
-    codes, labels, order = _number(groups)
+    codes, labels, is_tidy = _number(groups)
     starts, stops, is_interleaved = compiled.runs_of(codes, len(labels))
-    if order is None:
-        used = stops > starts
+    interleaving = Interleaving(codes, starts) if is_interleaved else None
+    used = stops > starts
+    if is_tidy and used.all():
+        return labels, Layout((n,), starts, stops), interleaving
+    order = np.flatnonzero(used)
+    if not is_tidy:
         missing = _are_missing(labels) & used
         if missing.any():
             raise _missing_label(missing[codes])
-        order = _sorted(np.flatnonzero(used), labels)
-    interleaving = Interleaving(codes, starts) if is_interleaved else None
+        order = _sorted(order, labels)
     return labels[order], Layout((n,), starts[order], stops[order]), interleaving
 
 
@@ -104,7 +107,7 @@ def _number(groups: Any) -> Numbered:
 
 def _number_texts(column: Any) -> Numbered | None:
     found = compiled.number_texts(column) if hasattr(column, "__arrow_c_stream__") else None
-    return found and Numbered(*found)
+    return found and Numbered(*found, is_tidy=True)
 
 
 def _number_polars(column: Any) -> Numbered:
@@ -121,7 +124,7 @@ def _number_polars(column: Any) -> Numbered:
 
 def _number_array(array: np.ndarray) -> Numbered:
     if array.dtype.kind == "O" and (found := compiled.number_strings(array)):
-        return Numbered(*found)
+        return Numbered(*found, is_tidy=True)
     # The bytes of a record may hold pointers and padding.
     if array.dtype.kind in "OTV":
         return _number_objects(array.tolist())
@@ -130,7 +133,7 @@ def _number_array(array: np.ndarray) -> Numbered:
         span = int(array.max()) - int(low) + 1
         if span < min(len(array) // 4, 2**31, np.iinfo(array.dtype).max):
             codes = np.subtract(array, low, out=np.empty(len(array), np.int32), casting="unsafe")
-            return Numbered(codes, np.arange(span, dtype=array.dtype) + low)
+            return Numbered(codes, np.arange(span, dtype=array.dtype) + low, is_tidy=True)
     codes, firsts = compiled.number_items(array)
     return _merged(codes, array[firsts])
 

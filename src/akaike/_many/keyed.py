@@ -9,6 +9,7 @@ import numpy as np
 
 from akaike._errors import FitError
 from akaike._many.outcomes import FAILED, STATUS
+from akaike._many.panel import Arrangement
 from akaike._result import Fit
 from akaike._table import Table, Tabular, render
 
@@ -20,7 +21,7 @@ _REASONS_SHOWN = 3
 class Keyed(Tabular):
     """A fit for each series, by position or by key."""
 
-    keys: np.ndarray
+    _arranged: Arrangement
     #: Positions in STATUS.
     _states: np.ndarray
 
@@ -36,6 +37,11 @@ class Keyed(Tabular):
 
     def _title(self) -> str:
         raise NotImplementedError
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """Sorted group labels, a data frame's own labels, or positions."""
+        return self._arranged.keys
 
     @cached_property
     def status(self) -> np.ndarray:
@@ -65,7 +71,7 @@ class Keyed(Tabular):
         }
 
     def __len__(self) -> int:
-        return len(self.keys)
+        return len(self._states)
 
     def __iter__(self) -> Iterator[Fit]:
         return map(self.__getitem__, range(len(self)))

@@ -1,7 +1,8 @@
 """Checks the data arguments of `fit_many`, and gives any one of its series."""
 
 from collections.abc import Sized
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -22,15 +23,30 @@ from akaike._observations import (
 )
 
 
-class Arrangement(NamedTuple):
-    """How the caller's data was divided into series."""
+class Arrangement:
+    """How the caller's data was divided into series.
 
-    keys: np.ndarray
-    #: "axis", "frame" (where the keys are its labels), "groups" or "offsets".
-    by: str
-    axis: int
-    layout: Layout | None = None
-    interleaving: Interleaving | None = None
+    `by` is "axis", "frame" (whose labels are the keys), "groups" or "offsets". Without `keys` the
+    series go by position.
+    """
+
+    def __init__(
+        self,
+        keys: Any,
+        by: str,
+        axis: int,
+        layout: Layout | None = None,
+        interleaving: Interleaving | None = None,
+    ) -> None:
+        self._keys, self.by, self.axis = keys, by, axis
+        self.layout, self.interleaving = layout, interleaving
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        if self._keys is None and self.layout is not None:
+            return np.arange(self.layout.n_series)
+        self._keys = np.asarray(self._keys)
+        return self._keys
 
     def inward(self, array: np.ndarray) -> np.ndarray:
         """An array in the caller's shape and order, as the layout has it."""
@@ -87,8 +103,7 @@ class Panel:
             keys, layout, interleaving = read_groups(groups, len(given))
             self.arranged = Arrangement(keys, "groups", 0, layout, interleaving)
         elif given.ndim == 1 and offsets is not None:
-            layout = read_offsets(offsets, len(given))
-            self.arranged = Arrangement(np.arange(layout.n_series), "offsets", 0, layout)
+            self.arranged = Arrangement(None, "offsets", 0, read_offsets(offsets, len(given)))
         elif given.ndim == 1 and earlier is not None and earlier.by in ("groups", "offsets"):
             if earlier.layout is None or earlier.layout.total != len(given):
                 raise ValueError(
@@ -163,7 +178,7 @@ def _along_axis(x: Any, shape: tuple[int, ...], axis: int) -> Arrangement:
     layout = Layout(shape if axis else shape[::-1])
     labels = getattr(x, "index" if axis else "columns", None) if _is_frame(x) else None
     if labels is None:
-        return Arrangement(np.arange(layout.n_series), "axis", axis, layout)
+        return Arrangement(None, "axis", axis, layout)
     keys = as_objects(labels) if isinstance(labels, list) else np.array(labels)
     return Arrangement(keys, "frame", axis, layout)
 

@@ -29,8 +29,6 @@ class FitTable(Keyed):
     ----------
     name : str
         The model.
-    keys : ndarray
-        Sorted group labels, a data frame's own labels, or positions.
 
     Examples
     --------
@@ -46,7 +44,6 @@ class FitTable(Keyed):
         self._estimator, self._outcomes, self._arranged = estimator, outcomes, arranged
         self._states = outcomes.states
         self.name = estimator.name
-        self.keys = arranged.keys
 
     @cached_property
     def params(self) -> dict[str, np.ndarray]:

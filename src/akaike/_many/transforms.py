@@ -101,14 +101,15 @@ class SeriesTransforms:
 
     def _match(self, panel: Panel, name: str) -> np.ndarray:
         """The table's row for each series of the panel."""
-        table, keys = self._table, panel.arranged.keys
-        by, fitted_by = panel.arranged.by, table._arranged.by
-        by_label = by == "groups" or (by == "frame" and fitted_by in ("groups", "frame"))
-        if by_label and not np.array_equal(keys, table.keys):
+        table, arranged, fitted = self._table, panel.arranged, self._table._arranged
+        by_label = arranged.by == "groups" or (
+            arranged.by == "frame" and fitted.by in ("groups", "frame")
+        )
+        if by_label and arranged is not fitted and not np.array_equal(arranged.keys, table.keys):
             try:
-                return np.array([table._position(key) for key in keys])
+                return np.array([table._position(key) for key in arranged.keys])
             except KeyError as error:
                 raise ValueError(f"{name} does not match the table: {error.args[0]}") from None
-        if len(keys) != len(table):
-            raise ValueError(f"{name} holds {len(keys)} series, but the table has {len(table)}")
+        if (count := panel.layout.n_series) != len(table):
+            raise ValueError(f"{name} holds {count} series, but the table has {len(table)}")
         return np.arange(len(table))

@@ -7,8 +7,8 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memchr, memset
 
 from akaike._kernels.cpu cimport prefetch
-from akaike._kernels.moments cimport ABREAST, FirstPass, Summaries
-from akaike._kernels.stream cimport BLOCK, Data, Summary, contiguous, table_of
+from akaike._kernels.moments cimport ABREAST, Abreast, FirstPass, Summaries
+from akaike._kernels.stream cimport BLOCK, Data, Summary, contiguous, read, table_of
 from akaike._models.fitter cimport OUT_OF_MEMORY, Fitter
 from akaike._models.layout cimport Grid, Layout, Tile, copy_values
 from akaike._models.sample cimport summarize
@@ -20,13 +20,12 @@ cpdef enum:
 
 cdef enum:
     PENDING = -1
+    SHORT = 32  # series of up to this length are worth copying, to be summarised side by side
 
 cdef const FirstPass* FIRST_PASS = <const FirstPass*>table_of("summary")
 cdef Summary MISSING = Summary(False, 1.0, NAN, 1.0, 1.0, 0.0, 1.0, 0)
 # A fit makes several passes, so a strided or narrow series is copied once, up to this length.
 cdef Py_ssize_t LONGEST_COPY = 1 << 18
-# Series this short are summarised side by side even if each is contiguous.
-cdef Py_ssize_t SHORT = 32
 
 # One thread's means of reading series. The buffers are allocated on first use.
 cdef struct Reader:
@@ -54,7 +53,7 @@ cdef class Batch:
     cdef Fitter fitter
     cdef Layout layout
     cdef Grid values, weights, mask
-    cdef bint omit_nan, sifted, across
+    cdef bint omit_nan, sifted, across, gathered
     cdef Py_ssize_t tile
 
     def __init__(
@@ -67,10 +66,9 @@ cdef class Batch:
         self.mask = layout.grid(mask)
         self.tile = layout.tile_of(&self.values, layout.longest)
         self.sifted = weights is not None or mask is not None
-        self.across = (
-            fitter.by_summary and not self.sifted and layout.starts is None
-            and layout.n_series >= 8 and layout.longest <= (BLOCK if self.tile > 1 else SHORT)
-        )
+        cdef bint abreast = fitter.by_summary and not self.sifted and layout.n_series >= 8
+        self.across = abreast and self.tile > 1 and layout.longest <= BLOCK
+        self.gathered = abreast and not self.across and layout.total <= 0.75 * SHORT * layout.n_series
         cdef cnp.npy_intp[2] shape = [layout.n_series, fitter.width]
         self.codes = cnp.PyArray_EMPTY(1, shape, cnp.NPY_INT8, 0)
         self.rows = cnp.PyArray_EMPTY(2, shape, cnp.NPY_DOUBLE, 1)
@@ -106,24 +104,57 @@ cdef class Batch:
         cdef Summaries s
         cdef Summary summary
         cdef Data data = self.layout.part(&self.values, first)
+        cdef Abreast series = Abreast(data, self.values.step, n, NULL)
+        cdef double lengths[ABREAST]
         cdef Py_ssize_t k, n_gaps = n
+        cdef bint together = self.across or self.gathered and self.gather(
+            reader, first, &series, lengths
+        )
         s.n = n
-        if self.across:
-            n_gaps = FIRST_PASS.across(&data, self.values.step, &s, self.fingerprint_at + first)
+        if together:
+            n_gaps = FIRST_PASS.across(&series, &s, self.fingerprint_at + first)
         for k in range(n if n_gaps else 0):
-            if self.across and not isnan(s.low[k]):
+            if together and not isnan(s.low[k]):
                 continue
-            if self.read(reader, first + k, &data, &summary) != PENDING:
+            if self.prepare(reader, first + k, &data, &summary) != PENDING:
                 summary = MISSING
             s.total[k], s.low[k], s.high[k] = summary.total, summary.low, summary.high
             s.mean[k], s.mean_error[k], s.sd[k] = summary.mean, summary.mean_error, summary.sd
         self.fitter.solve_many(&s, self.row_at + first, self.layout.n_series, self.code_at + first)
 
+    cdef bint gather(
+        self, Reader* reader, Py_ssize_t first, Abreast* series, double* lengths
+    ) noexcept nogil:
+        """Copies short series side by side. Any other is given one zero, and so is left out."""
+        cdef const double* starts[ABREAST]
+        cdef Py_ssize_t lasts[ABREAST]
+        cdef Py_ssize_t j, k, count = series.count, longest = 1
+        cdef double zero = 0.0
+        cdef Data data
+        if not reserve(reader, 2 * SHORT * count):
+            return False
+        cdef double* rows = reader.copy
+        cdef double* converted = rows + SHORT * count
+        for k in range(count):
+            data = self.layout.part(&self.values, first + k)
+            if not 0 < data.n <= SHORT:
+                data = contiguous(&zero, 1)
+            starts[k] = read(&data, 0, data.n, converted + k * SHORT)
+            prefetch(starts[k])
+            prefetch(starts[k] + data.n - 1)
+            lengths[k], lasts[k], longest = data.n, data.n - 1, max(longest, data.n)
+        for j in range(longest):
+            for k in range(count):
+                rows[j * count + k] = starts[k][min(j, lasts[k])]
+        series.first, series.step, series.lengths = contiguous(rows, longest), sizeof(double), lengths
+        series.first.stride = count * sizeof(double)
+        return True
+
     cdef void fit_one(self, Reader* reader, Py_ssize_t i, double* row) noexcept nogil:
         cdef Data data
         cdef Summary summary
         cdef Py_ssize_t j
-        cdef int code = self.read(reader, i, &data, &summary)
+        cdef int code = self.prepare(reader, i, &data, &summary)
         for j in range(self.fitter.width):
             row[j] = NAN
         if code == PENDING:
@@ -153,7 +184,9 @@ cdef class Batch:
             return contiguous(tile.values + (i - tile.first) * tile.n, tile.n)
         return self.layout.part(&self.values, i)
 
-    cdef int read(self, Reader* reader, Py_ssize_t i, Data* data, Summary* summary) noexcept nogil:
+    cdef int prepare(
+        self, Reader* reader, Py_ssize_t i, Data* data, Summary* summary
+    ) noexcept nogil:
         """Gives the values of series i that count, and their summary. PENDING if all is well."""
         data[0] = self.fetch(reader, i)
         cdef Data series = data[0]
@@ -162,12 +195,8 @@ cdef class Batch:
         cdef Py_ssize_t n = data.n, size = 2 * n if self.weights.data.values else n
         while True:
             if copied:
-                if size > reader.copy_size:
-                    free(reader.copy)
-                    reader.copy = new_values(size)
-                    reader.copy_size = size if reader.copy else 0
-                    if not reader.copy:
-                        return OUT_OF_MEMORY
+                if not reserve(reader, size):
+                    return OUT_OF_MEMORY
                 copy_values(&series, 0, n, reader.copy)
                 data[0] = self.sift(i, reader.copy, n) if sifted else contiguous(reader.copy, n)
             if data.n == 0:
@@ -221,6 +250,15 @@ cdef class Batch:
 
 cdef inline double* new_values(Py_ssize_t n) noexcept nogil:
     return <double*>malloc(n * sizeof(double))
+
+
+cdef inline bint reserve(Reader* reader, Py_ssize_t n) noexcept nogil:
+    """Makes room for n values in `copy`, if there is the memory."""
+    if n > reader.copy_size:
+        free(reader.copy)
+        reader.copy = new_values(n)
+        reader.copy_size = n if reader.copy else 0
+    return n <= reader.copy_size
 
 
 cdef void fit_some(void* batch, Py_ssize_t first, Py_ssize_t stop, bint alone) noexcept nogil:

@@ -64,6 +64,27 @@ cdef inline uint64_t digest_of(const char* text, Py_ssize_t size) noexcept nogil
 
 
 @cython.final
+cdef class Texts:
+    """Sorted labels, which become Python strings only if they are made an array."""
+
+    cdef vector[Label] labels
+    cdef string bytes
+    cdef Py_ssize_t[::1] order
+
+    def __len__(self):
+        return self.labels.size()
+
+    def __array__(self, dtype=None, copy=None):
+        cdef object[::1] texts = np.empty(self.labels.size(), object)
+        cdef Py_ssize_t i
+        cdef Label label
+        for i in range(texts.shape[0]):
+            label = self.labels[self.order[i]]
+            texts[i] = self.bytes.data()[label.start:label.start + label.size].decode()
+        return texts.base
+
+
+@cython.final
 cdef class Numbering:
     """A hash table that gives strings of bytes their codes, in order of appearance."""
 
@@ -73,7 +94,10 @@ cdef class Numbering:
     cdef vector[int64_t] firsts     # each code's first row
     cdef string texts
 
-    def __init__(self):
+    def __init__(self, Py_ssize_t n_rows):
+        # Memory costs nothing until it is touched, whereas growing copies it.
+        self.labels.reserve(min(n_rows, 1 << 16))
+        self.texts.reserve(min(16 * n_rows, 1 << 20))
         self.slots.assign(4096, -1)
         self.shift = 64 - 12
 
@@ -130,7 +154,8 @@ cdef class Numbering:
         self.labels.push_back(Label(digest, head, self.texts.size(), size))
         self.firsts.push_back(row)
         self.texts.append(text, size)
-        if 8 * self.labels.size() > self.slots.size():
+        # A sparse table spares collisions, until it outgrows the cache.
+        if (8 if self.slots.size() < 1 << 18 else 4) * self.labels.size() > self.slots.size():
             self.slots.assign(2 * self.slots.size(), -1)
             self.shift -= 1
             for earlier in range(code):
@@ -144,16 +169,14 @@ cdef class Numbering:
             at = (at + 1) & (self.slots.size() - 1)
         self.slots[at] = code
 
-    cdef tuple decoded(self):
-        """Each code's text, and the codes in the order of their texts, which UTF-8 keeps."""
+    cdef object in_order(self):
+        """The codes in the order of their texts, which UTF-8 keeps."""
         cdef const char* texts = self.texts.data()
         cdef Py_ssize_t code, at, n = self.labels.size(), shared = self.labels[0].size
-        cdef object[::1] decoded = np.empty(n, object)
         cdef uint64_t[::1] keys = np.zeros(n, np.uint64)
         cdef Label label
         for code in range(n):
             label, at = self.labels[code], 0
-            decoded[code] = texts[label.start:label.start + label.size].decode()
             while at < min(shared, label.size) and texts[label.start + at] == texts[at]:
                 at += 1
             shared = at
@@ -169,7 +192,22 @@ cdef class Numbering:
                 if at - first > 1:
                     self.sort_fully(&order[first], at - first)
                 first = at
-        return decoded.base, order.base
+        return order.base
+
+    cdef tuple sorted_texts(self, int32_t[::1] codes):
+        """The codes, changed to follow the order of their texts, and those texts."""
+        cdef Py_ssize_t[::1] order = self.in_order()
+        cdef int32_t[::1] ranks = np.empty(order.shape[0], np.int32)
+        cdef Texts texts = Texts()
+        cdef Py_ssize_t i
+        for i in range(order.shape[0]):
+            ranks[order[i]] = i
+        for i in range(codes.shape[0]):
+            codes[i] = ranks[codes[i]]
+        texts.order = order
+        texts.labels.swap(self.labels)
+        texts.bytes.swap(self.texts)
+        return codes.base, texts
 
     cdef int sort_fully(self, Py_ssize_t* codes, Py_ssize_t n) except -1:
         cdef vector[pair[string, Py_ssize_t]] ties
@@ -191,7 +229,7 @@ def number_items(cnp.ndarray labels):
     cdef Py_ssize_t stride = cnp.PyArray_STRIDE(labels, 0)
     cdef const char* items = cnp.PyArray_BYTES(labels)
     cdef int32_t[::1] codes = np.empty(n, np.int32)
-    cdef Numbering numbering = Numbering()
+    cdef Numbering numbering = Numbering(codes.shape[0])
     cdef const char* text
     with nogil:
         for i in range(n):
@@ -207,11 +245,11 @@ def number_items(cnp.ndarray labels):
 
 
 def number_strings(cnp.ndarray objects):
-    """The codes, each code's text and their order; None unless every object is a plain `str`."""
+    """A code for each row, and each code's text, in sorted order; None unless all are plain `str`."""
     cdef Py_ssize_t i, count, first = 0, n = len(objects), stride = cnp.PyArray_STRIDE(objects, 0)
     cdef const char* items = cnp.PyArray_BYTES(objects)
     cdef int32_t[::1] codes = np.empty(n, np.int32)
-    cdef Numbering numbering = Numbering()
+    cdef Numbering numbering = Numbering(codes.shape[0])
     cdef PyObject* found[AHEAD]
     cdef Text rows[AHEAD]
     while first < n:
@@ -228,7 +266,7 @@ def number_strings(cnp.ndarray objects):
                 return None
         numbering.code_rows(rows, first, count, &codes[0])
         first += count
-    return codes.base, *numbering.decoded()
+    return numbering.sorted_texts(codes)
 
 
 def number_texts(column):
@@ -244,7 +282,7 @@ def number_texts(column):
     if form not in (b"u", b"U", b"vu"):
         return None
     cdef int32_t[::1] codes = np.empty(len(column), np.int32)
-    cdef Numbering numbering = Numbering()
+    cdef Numbering numbering = Numbering(codes.shape[0])
     cdef Py_ssize_t done = 0
     while stream.get_next(stream, &chunk) == 0 and chunk.release:
         try:
@@ -254,7 +292,7 @@ def number_texts(column):
             done += chunk.length
         finally:
             chunk.release(&chunk)
-    return (codes.base, *numbering.decoded()) if done == codes.shape[0] else None
+    return numbering.sorted_texts(codes) if done == codes.shape[0] else None
 
 
 cdef int number_chunk(

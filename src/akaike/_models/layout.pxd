@@ -29,8 +29,16 @@ cdef class Layout:
     cdef const int64_t* stop_at
 
     cdef Grid grid(self, object array) except *
-    cdef Py_ssize_t length(self, Py_ssize_t i) noexcept nogil
-    cdef Data part(self, const Grid* grid, Py_ssize_t i) noexcept nogil
+
+    cdef inline Py_ssize_t length(self, Py_ssize_t i) noexcept nogil:
+        return self.stop_at[i] - self.start_at[i] if self.start_at else self.longest
+
+    cdef inline Data part(self, const Grid* grid, Py_ssize_t i) noexcept nogil:
+        cdef Data data = grid.data
+        data.values += self.start_at[i] * data.stride if self.start_at else i * grid.step
+        data.n = self.length(i)
+        return data
+
     # How many series to copy n values of at once, as they share cache lines; 1 if they do not.
     cdef Py_ssize_t tile_of(self, const Grid* grid, Py_ssize_t n) noexcept
     # Copy between a 2-D grid and a tile.

@@ -79,15 +79,6 @@ cdef class Layout:
             grid.step = last * cnp.PyArray_STRIDE(a, 0)
         return grid
 
-    cdef Py_ssize_t length(self, Py_ssize_t i) noexcept nogil:
-        return self.stop_at[i] - self.start_at[i] if self.start_at else self.longest
-
-    cdef Data part(self, const Grid* grid, Py_ssize_t i) noexcept nogil:
-        cdef Data data = grid.data
-        data.values += self.start_at[i] * data.stride if self.start_at else i * grid.step
-        data.n = self.length(i)
-        return data
-
     cdef Py_ssize_t tile_of(self, const Grid* grid, Py_ssize_t n) noexcept:
         if self.starts is not None or not abs(grid.step) < abs(grid.data.stride):
             return 1
