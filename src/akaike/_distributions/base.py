@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
@@ -68,8 +68,10 @@ class Distribution(Density):
         state = self.__dict__
         if state:
             self._refuse_change()
-        for i, (key, (low, high)) in enumerate(self.ranges.items()):
-            value = float(values[i]) if type(values[i]) is int else values[i]
+        for key, (low, high) in self.ranges.items():
+            value = values[len(state)]
+            if type(value) is int:
+                value = float(value)
             if type(value) is not float or not low < value < high:
                 value = self._checked(key, value)
             state[key] = value
@@ -121,7 +123,7 @@ class Distribution(Density):
     @property
     def params(self) -> dict[str, float]:
         """The parameters by name."""
-        return dict(zip(self.ranges, self._values, strict=True))
+        return dict(zip(self.ranges, self._values))  # noqa: B905 (`strict` doubles the time)
 
     @property
     def support(self) -> tuple[float, float]:
@@ -328,10 +330,13 @@ class Distribution(Density):
 
         return DaskSums.flat(x)
 
-    @cached_property
+    @property
     def _placed(self) -> tuple[Outline, float, float, tuple[float, float]]:
         """The model as quadrature takes it."""
-        return *self._standard_form(), self.support
+        state = self.__dict__  # On Python 3.11, cached_property's lock costs more than the rest.
+        if "_placed" not in state:
+            state["_placed"] = *self._standard_form(), self.support
+        return state["_placed"]
 
     # A family fills in what follows. Arrays are flat and float64; x and p are the caller's.
 
