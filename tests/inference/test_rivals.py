@@ -65,3 +65,18 @@ def test_a_users_profile_that_comes_back_under_the_cutoff(gap):
     x = np.array([-0.1, 0, 0.1, gap - 0.15, gap, gap + 0.15])
     f = ak.mle(lambda loc: stats.cauchy.logpdf(x, loc, 0.2), {"loc": 0.1})
     assert f.conf_int()["loc"] == pytest.approx(cauchy_span(x, 0.2), abs=1e-3)
+
+
+def test_a_quantiles_profile_does_not_follow_a_spike(monkeypatch):
+    f = ak.fit([1.07856987, 3.49760052, 0.00522189, -0.08564777, 1.1140963], "t")
+    heights, loglik = [], f._estimator.loglik
+
+    def watched(*arguments):
+        heights.append(loglik(*arguments))
+        return heights[-1]
+
+    monkeypatch.setattr(f._estimator, "loglik", watched)
+    with pytest.warns(UserWarning, match="refits find no maximum"):
+        low, high = f.quantile_interval(0.9)
+    assert low < f.model.ppf(0.9) < high
+    assert len(heights) < 50_000

@@ -1,5 +1,6 @@
 """Confidence intervals: Wald's, and the ends of a profile likelihood."""
 
+import contextlib
 import math
 import warnings
 from collections.abc import Callable
@@ -180,45 +181,28 @@ def cut_profile(
     return path(inside) if inside > 0 else path.estimate
 
 
-def cut_past_dips(
-    drop: Drop,
-    estimate: float,
-    stderr: float,
-    limits: Interval,
-    cutoff: float,
-    first: float | None = None,
+def past_dips(
+    drop: Drop, seen: list[Interval], estimate: float, end: float, limits: Interval, cutoff: float
 ) -> float:
-    """`cut_profile`; but where r is flattening there, it looks on for a return under the cutoff."""
-    seen: list[tuple[float, float]] = []
+    """`end`; or a further one, if r is flattening there and comes back under the cutoff.
 
-    def watched(value: float) -> float:
-        seen.append((value, drop(value)))
-        return seen[-1][1]
-
-    end, path = (
-        cut_profile(watched, estimate, stderr, limits, cutoff, first),
-        _Path(estimate, *limits),
-    )
-    if end == path.limit or end == estimate or math.isinf(estimate) or len(seen) < 2:
+    `seen` holds the values and drops by which `end` was found.
+    """
+    if end in (limits[0], estimate) or math.isinf(estimate) or len(seen) < 2:
         return end
-    (t1, r1), (t2, r2) = (
-        (path.time_to(value), math.sqrt(2 * max(fall, 0))) for value, fall in seen[-2:]
-    )
-    if t1 == t2 or not (r2 - r1) / (t2 - t1) < 0.8 * cutoff / path.time_to(end):
+    path = _Path(estimate, *limits)
+    (t1, r1), (t2, r2) = ((path.time_to(x), math.sqrt(2 * max(fall, 0))) for x, fall in seen[-2:])
+    t = first = path.time_to(end)
+    if t1 == t2 or not (r2 - r1) / (t2 - t1) < 0.8 * cutoff / first:
         return end
-    t, last, ratio = path.time_to(end), cutoff, 1.4
-    for _ in range(16):
-        t *= ratio
-        r = _root(drop, value := path(t))
-        if r < cutoff:
-            left = math.sqrt(cutoff * cutoff - r * r)
-            try:
-                return cut_profile(lambda x: drop(x) - r * r / 2, value, stderr, limits, left)  # noqa: B023
-            except BrokenProfile:
-                break
-        if not r < 3 * cutoff or t > min(30 * path.time_to(end), 6 * path.unit):
-            break
-        ratio, last = 1.1 if r < last else 1.4, r
+    r, last = cutoff, 0.0
+    while cutoff <= r < 3 * cutoff and t < min(30 * first, 6 * path.unit):
+        t *= 1.1 if r < last else 1.4
+        last, r = r, _root(drop, path(t))
+    if r < cutoff:
+        left = math.sqrt(cutoff * cutoff - r * r)
+        with contextlib.suppress(BrokenProfile):
+            return cut_profile(lambda x: drop(x) - r * r / 2, path(t), first / cutoff, limits, left)
     return end
 
 

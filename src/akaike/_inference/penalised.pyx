@@ -4,6 +4,9 @@ cimport cython
 from libc.math cimport INFINITY, NAN, asinh, exp, fabs, isfinite, sqrt
 from libcpp.vector cimport vector
 
+from akaike._errors import FitError
+
+
 cdef enum Kind:
     LINEAR
     LOG
@@ -62,6 +65,7 @@ cdef class Penalised:
     cdef list axes
     cdef vector[vector[double]] mix
     cdef double estimate, stderr, step
+    cdef double ceiling     # past it, a climb has left the maximum for a spike on one value
     # Where the value was last found:
     cdef dict last
     cdef double loglik, miss
@@ -69,6 +73,7 @@ cdef class Penalised:
     def __init__(self, likelihood, list axes, mix, quantile, double stderr, double step):
         self.likelihood, self.axes, self.mix, self.quantile = likelihood, axes, mix, quantile
         self.estimate, self.stderr, self.step = quantile(likelihood.params), stderr, step
+        self.ceiling = likelihood.peak + 10
 
     cdef dict place(self, vector[double]& u):
         cdef dict params = self.likelihood.params.copy()
@@ -106,6 +111,8 @@ cdef class Penalised:
         self.loglik = self.likelihood(self.last)
         if not self.loglik > -INFINITY:
             return -INFINITY
+        if self.loglik > self.ceiling:
+            raise FitError("cannot profile the quantile: the likelihood grows without bound")
         self.miss = self.distance(self.last) - self.target
         return self.loglik - 0.5 * self.stiffness * self.miss * self.miss
 

@@ -13,10 +13,10 @@ from akaike._inference.intervals import (
     BrokenProfile,
     Drop,
     Interval,
-    cut_past_dips,
     cut_profile,
     end_cutoff,
     normal_cutoff,
+    past_dips,
     warn_of_break,
 )
 from akaike._inference.likelihood import Likelihood
@@ -62,16 +62,25 @@ def _ends(
     """The lower (0) or upper (1) ends of the interval around one maximum."""
     drop, stderr = profile(fit, likelihood, name), fit._covariance.stderr[fit.free.index(name)]
     at_limits, limits = likelihood.estimator.limit_drops(fit, name), likelihood.limits[name]
-    # Of a user's likelihood no other maxima are known, but its profile may show one.
-    cut = cut_past_dips if likelihood.sample is None else cut_profile
-    ends, estimate, first = [], fit.params[name], None
+    estimate, first = fit.params[name], None
+    ends: list[float] = []
+    seen: list[Interval] = []
+
+    def watched(value: float) -> float:
+        seen.append((value, drop(value)))
+        return seen[-1][1]
+
     for side in sides:
-        end = limits[side]
+        end, onwards = limits[side], (limits[side], limits[1 - side])
         if 2 * at_limits.get(2 * side - 1, math.inf) > cutoff * cutoff:
+            seen.clear()
             try:
-                end = cut(drop, estimate, stderr, (end, limits[1 - side]), cutoff, first)
+                end = cut_profile(watched, estimate, stderr, onwards, cutoff, first)
             except BrokenProfile as broken:
                 warn_of_break(name, broken.args[0], stacklevel=6)
+            # Of a user's likelihood no other maxima are known, but its profile may show one.
+            if likelihood.sample is None:
+                end = past_dips(drop, seen, estimate, end, onwards, cutoff)
         ends.append(end)
         # A slight skew that lengthens one side shortens the other.
         if 0.99 * cutoff * stderr < abs(end - estimate) < 1.01 * cutoff * stderr:

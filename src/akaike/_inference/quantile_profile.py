@@ -152,7 +152,7 @@ class QuantileProfile:
         value = -math.inf
         grad = self.central_slopes if self.step > 10 * STEP else None
         for _ in range(4):
-            best = climb(self.penalised, grad, None, start, self.lower, self.upper)
+            best = climb(self.penalised, grad, None, start, self.lower, self.upper, max_iter=150)
             if best.stop == "bad_start":
                 break
             if best.stop == "converged" or best.value - value < 1e-4:
