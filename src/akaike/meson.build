@@ -4,8 +4,8 @@ install_subdir(
   strip_directory: true,
   exclude_directories: ['_kernels', '_models', '_optimizer', '__pycache__'],
   exclude_files: [
-    '_inference/information.pyx', '_inference/penalised.pyx', '_mle/profile.pyx',
-    'cython_api.pyx', 'meson.build',
+    '_inference/information.pyx', '_inference/penalised.pyx', '_inference/sandwich.pyx',
+    '_mle/profile.pyx', 'cython_api.pyx', 'meson.build',
   ],
 )
 
@@ -19,7 +19,7 @@ py.extension_module(
 py.extension_module(
   'profile', '_mle/profile.pyx', dependencies: numpy, install: true, subdir: 'akaike/_mle',
 )
-foreach name : ['information', 'penalised']
+foreach name : ['information', 'penalised', 'sandwich']
   py.extension_module(
     name, '_inference' / name + '.pyx', install: true, subdir: 'akaike/_inference',
   )

@@ -187,6 +187,14 @@ def test_the_sandwich_of_a_long_sample(weighted):
     assert_allclose(values(f.robust_stderr), expected, rtol=1e-6)
 
 
+@pytest.mark.parametrize("n", [60, 20_000])
+@pytest.mark.parametrize("family", ["gamma", "lognormal"])
+def test_tic_far_from_zero_is_that_of_the_normal(family, n):
+    x = ak.Gamma(3).sample(n, 0)
+    f = ak.fit(x + 1e9, family)
+    assert f.tic + 2 * f.loglik == pytest.approx(1 + stats.kurtosis(x, fisher=False), rel=1e-3)
+
+
 def test_delta_method():
     f = ak.fit(ak.Gumbel(1, 2).sample(50, 7), "gumbel")
     slope = np.array([1, -math.log(-math.log(0.99))])

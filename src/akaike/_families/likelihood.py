@@ -59,7 +59,7 @@ class FamilyLikelihood(Estimator):
             return None
         values = [params[key] for key in self.param_names]
         _, score = self.all_free.loglik_and_score(sample, values, True)
-        return dict(zip(self.param_names, score or (), strict=True))
+        return dict(zip(self.param_names, score or ()))  # noqa: B905 (`strict` is slow)
 
     def terms(self, sample: Sample, params: Params) -> np.ndarray:
         model = self.build(params)
@@ -70,8 +70,10 @@ class FamilyLikelihood(Estimator):
     def term_slopes(
         self, sample: Sample, params: Params, names: list[str], moves: np.ndarray
     ) -> np.ndarray | None:
-        # The kernel takes a whole vector for each value, so differences soon overtake it.
-        if len(sample) > 500 or not is_complete(sample) or math.inf in params.values():
+        # The kernel takes a whole vector for each value, so differences soon overtake it, unless
+        # an offset leaves them too few digits.
+        is_long = len(sample) > 250 and abs(sample.mean) < 1e4 * sample.sd
+        if is_long or not is_complete(sample) or math.inf in params.values():
             return None
         values, wanted = list(params.values()), list(map(self.param_names.index, names))
         return moves.dot(self.all_free.term_scores(sample, values, wanted))

@@ -80,7 +80,7 @@ def _quantile_function(likelihood: Likelihood, p: float) -> Quantile:
         return float(model._quantile(np.array([p]))[0] if standard else model.ppf(p))
 
     def quantile(params: Mapping[str, float]) -> float:
-        z = standardised(*[params[name] for name in shapes])
+        z = standardised(*map(params.__getitem__, shapes)) if shapes else standardised()
         return params.get("loc", 0.0) + params["scale"] * z if standard else z
 
     if not math.isfinite(quantile(params)):
