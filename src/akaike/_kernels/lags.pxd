@@ -16,7 +16,7 @@ cdef struct Lags:
     ) noexcept nogil
     # Adds one block's share of Σ x[i] x[i + lag] to sums[lag], for k lags. x can be read from
     # −PADDING to n + k + 2 PADDING, and is zero outside the series, which stops at `end`. Blocks
-    # before the last have a multiple of PADDING values.
+    # before the last have a multiple of 2 PADDING values.
     void (*autocorrelate)(
         const double* x, Py_ssize_t n, Py_ssize_t end, Py_ssize_t k, double* sums
     ) noexcept nogil

@@ -69,38 +69,41 @@ cdef void project(
 
 cdef inline void lag_groups(
     const double* x, Py_ssize_t n, Py_ssize_t end, Py_ssize_t k, double* sums, Py_ssize_t backs,
-    Py_ssize_t aheads,
+    Py_ssize_t aheads, Py_ssize_t ways,
 ) noexcept nogil:
-    # x[i − a] x[i + b] is a product at lag a + b, so a few loads serve a whole group of lags.
-    cdef Py_ssize_t i, a, b, stop, group = 0
+    # x[i − a] x[i + b] is a product at lag a + b, so a few loads serve a whole group of lags. A
+    # small group keeps several `ways` of sums, so that none holds up the loop.
+    cdef Py_ssize_t i, a, b, way, at, stop, size = backs * aheads, group = 0
     cdef vec products[12]
     cdef vec later[3]
     cdef vec earlier
     while group < k:
-        for a in range(backs * aheads):
-            products[a] = splat(0.0)
+        for at in range(ways * size):
+            products[at] = splat(0.0)
         i, stop = 0, min(n, end - group)
         while i < stop:
-            for b in range(aheads):
-                later[b] = load(x + i + group + b * backs)
-            for a in range(backs):
-                earlier = load(x + i - a)
+            for way in range(ways):
                 for b in range(aheads):
-                    products[b * backs + a] = vfma(earlier, later[b], products[b * backs + a])
-            i += LANES
-        for a in range(backs * aheads):
-            if group + a < k:
-                sums[group + a] += total(products[a])
-        group += backs * aheads
+                    later[b] = load(x + i + group + b * backs)
+                for a in range(backs):
+                    earlier = load(x + i - a)
+                    for b in range(aheads):
+                        at = way * size + b * backs + a
+                        products[at] = vfma(earlier, later[b], products[at])
+                i += LANES
+        for at in range(ways * size):
+            if group + at % size < k:
+                sums[group + at % size] += total(products[at])
+        group += size
 
 
 cdef void autocorrelate(
     const double* x, Py_ssize_t n, Py_ssize_t end, Py_ssize_t k, double* sums
 ) noexcept nogil:
     if k <= 4:
-        lag_groups(x, n, end, k, sums, 1, 2)
+        lag_groups(x, n, end, k, sums, 1, 2, 2 if LANES == 16 else 4)
     else:
-        lag_groups(x, n, end, k, sums, 4 if LANES == 16 else 2, 3)
+        lag_groups(x, n, end, k, sums, 4, 3, 1)
 
 
 cdef void center(

@@ -46,9 +46,11 @@ py.extension_module(
 )
 py.extension_module('order', 'order.pyx', install: true, subdir: 'akaike/_kernels')
 foreach topic : topics
-  chains = topic == 'summary' ? ['-DAKAIKE_CHAINS=1'] : []
   foreach level : levels
     name = f'@topic@_@level@'
+    # These need the registers for their many sums.
+    single = topic == 'summary' or (topic == 'lags' and level != 'avx512')
+    chains = single ? ['-DAKAIKE_CHAINS=1'] : []
     py.extension_module(
       name,
       f'@topic@.pyx',
