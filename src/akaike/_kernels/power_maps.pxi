@@ -2,7 +2,7 @@
 #
 # These keep the log's whole and fractional octaves apart, which the shared log and exp cannot do.
 
-# A log and an exp make a chain too long for the CPU to overlap with the next. So a map has three
+# A log and an exp make a chain too long for the CPU to overlap with the next. So a map has four
 # short loops, over a run of values that stays in the first cache.
 cdef enum:
     RUN = 256
@@ -27,9 +27,14 @@ cdef inline vec split_log(vec m, vec center, bint two_sided, vec* k) noexcept no
     return gap / (gap + (base + base))
 
 
-cdef inline vec twice_atanh(vec s) noexcept nogil:
-    cdef vec z = s * s
-    return vfma(s * z, atanh_series(z), s + s)
+cdef inline void twice_atanh(double* values, Py_ssize_t n) noexcept nogil:
+    cdef vec s, z
+    cdef Py_ssize_t i = 0
+    while i < n:
+        s = load(values + i)
+        z = s * s
+        store(values + i, vfma(s * z, atanh_series(z), s + s))
+        i += LANES
 
 
 cdef inline mask is_extreme(vec m, vec center, bint two_sided) noexcept nogil:
@@ -120,7 +125,7 @@ cdef inline int forward_run(
     cdef Plan plan = given[0]
     cdef double room[3 * RUN + SLACK]
     cdef Stages* stages = <Stages*>aligned(room)
-    cdef vec y, k, rest, center, power, inv_power, rounded, minus_j, squares = splat(0.0)
+    cdef vec y, k, rest, center, power, inv_power, rounded, minus_j, octaves = splat(0.0)
     cdef mask upper
     cdef Py_ssize_t i = 0
     while i < n:
@@ -128,12 +133,13 @@ cdef inline int forward_run(
         center = by_side(y >= plan.least_y, plan.upper.center, plan.lower.center, two_sided)
         store(stages.rest + i, split_log(vabs(y) if two_sided else y, center, two_sided, &k))
         store(stages.k + i, k)
-        squares = vfma(k, k, squares)
+        octaves = vmax(octaves, vabs(k))
         i += LANES
+    twice_atanh(stages.rest, n)
     i = 0
     while i < n:
         upper = load_some(x + i, n - i, 1.0) >= plan.least_y
-        k, rest = load(stages.k + i), twice_atanh(load(stages.rest + i))
+        k, rest = load(stages.k + i), load(stages.rest + i)
         power = by_side(upper, plan.upper.power, plan.lower.power, two_sided)
         inv_power = by_side(upper, plan.upper.inv_power, plan.lower.inv_power, two_sided)
         # As power k − j is exact, the error does not grow with log y.
@@ -141,9 +147,9 @@ cdef inline int forward_run(
         minus_j = ROUNDER - rounded
         store(stages.rest + i, vfma(exact_fma(power, k, minus_j), inv_power * math.M_LN2, rest))
         store(stages.rounded + i, rounded)
-        squares = vfma(minus_j, minus_j, squares)
+        octaves = vmax(octaves, vabs(minus_j))
         i += LANES
-    if all_of(squares < safe):
+    if all_of(octaves < safe):
         return forward_exp(x, out, n, given, stages, two_sided, False)
     return forward_exp(x, out, n, given, stages, two_sided, True)
 
@@ -190,7 +196,7 @@ cdef inline int inverse_run(
     cdef Plan plan = given[0]
     cdef double room[3 * RUN + SLACK]
     cdef Stages* stages = <Stages*>aligned(room)
-    cdef vec z, q, k, rest, power, inv_power, rounded, minus_j, r, scale, squares = splat(0.0)
+    cdef vec z, q, k, rest, power, inv_power, rounded, minus_j, r, scale, octaves = splat(0.0)
     cdef mask upper
     cdef Py_ssize_t i = 0
     while i < n:
@@ -202,12 +208,13 @@ cdef inline int inverse_run(
         q = vfma(q, scale, scale - 1.0)
         store(stages.rest + i, q / (q + 2.0))
         store(stages.k + i, k)
-        squares = vfma(k, k, squares)
+        octaves = vmax(octaves, vabs(k))
         i += LANES
+    twice_atanh(stages.rest, n)
     i = 0
     while i < n:
         z = load_some(x + i, n - i, plan.upper.shift)
-        upper, k, rest = z >= plan.least_z, load(stages.k + i), twice_atanh(load(stages.rest + i))
+        upper, k, rest = z >= plan.least_z, load(stages.k + i), load(stages.rest + i)
         power = by_side(upper, plan.upper.power, plan.lower.power, two_sided)
         inv_power = by_side(upper, plan.upper.inv_power, plan.lower.inv_power, two_sided)
         r = vfma(rest, math.M_LOG2E, k)
@@ -218,9 +225,9 @@ cdef inline int inverse_run(
             rest = where(vabs(r) < 1e-200, standard_z(&plan, z, upper, True), rest)
         store(stages.rest + i, rest)
         store(stages.rounded + i, rounded)
-        squares = vfma(minus_j, minus_j, squares)
+        octaves = vmax(octaves, vabs(minus_j))
         i += LANES
-    if all_of(squares < safe):
+    if all_of(octaves < safe):
         return inverse_exp(x, out, n, given, stages, two_sided, False)
     return inverse_exp(x, out, n, given, stages, two_sided, True)
 
@@ -255,23 +262,23 @@ cdef inline int map_logarithm(
 ctypedef int (*Run)(const double*, double*, Py_ssize_t, const Plan*, double, bint) noexcept nogil
 
 
-cdef double safe_squares(const Plan* plan) noexcept nogil:
-    """While Σ k² + j² is below this, all values are ordinary and no result overflows.
+cdef double safe_octaves(const Plan* plan) noexcept nogil:
+    """While |k| and |j| are below this, all values are ordinary and no result overflows.
 
-    One sum costs less than a check of each value. Values outside the domain have |k| > 1000.
+    One maximum costs less than a check of each value. Values outside the domain have |k| > 1000.
     """
     cdef double size = 1.0 + math.fabs(plan.center)
     size += math.fabs(plan.upper.gain) + math.fabs(plan.upper.shift)
     size += math.fabs(plan.lower.gain) + math.fabs(plan.lower.shift)
     if not (size < 1e30 and plan.offset + plan.upper.center > 1e-30):
         return 0.0
-    return min(math.log2(plan.ceiling / size) - 12.0, 800.0) ** 2
+    return min(math.log2(plan.ceiling / size) - 12.0, 800.0)
 
 
 cdef inline int map_runs(
     Run run, const double* x, double* out, Py_ssize_t n, const Plan* plan
 ) noexcept nogil:
-    cdef double safe = safe_squares(plan) if n > 4 * LANES else 0.0
+    cdef double safe = safe_octaves(plan) if n > 4 * LANES else 0.0
     cdef int flags = 0
     cdef Py_ssize_t i = 0
     while i < n:
