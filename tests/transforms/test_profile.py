@@ -135,3 +135,6 @@ def test_data_too_wide_for_the_series(kind, lambdas, weighted):
     with mp.workdps(40):
         expected = [float(exact.loglik(kind, repeated, mp.mpf(p))) for p in profile.lmbda.tolist()]
     np.testing.assert_allclose(profile.loglik, expected, rtol=1e-13)
+    logs = np.log(repeated) if kind == "boxcox" else np.sign(repeated) * np.log1p(abs(repeated))
+    jacobian = profile.loglik - profile.loglik_transformed
+    np.testing.assert_allclose(jacobian, (profile.lmbda - 1) * logs.sum(), rtol=1e-11, atol=1e-9)

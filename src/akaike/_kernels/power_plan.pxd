@@ -64,7 +64,7 @@ cdef struct Table:
     const Kernel* smallest  # the least |y| that is not zero
     const Kernel* moments   # Logs → Σ wᵏ, k = 0 … terms
     const Kernel* powers    # Logs → Σ w, Σ E, Σ E², Σ D, Σ E D; E = expm1(θ w) / θ, D = ∂E/∂θ
-    const Kernel* ladder    # Ladder → Σ expm1(θ w) and the sum of its squares, for each θ
+    const Kernel* ladder    # Ladder → Σ e, Σ e² for each e = expm1(θ w); at the end Σ w, Σ w²
 
 
 cdef inline double log_step(double offset, double m, double center) noexcept nogil:

@@ -32,32 +32,46 @@ cdef double standard_logs(const Block* block, const Logs* side, double* w) noexc
     return fill_logs(block, side, w, False, False, False)
 
 
+cdef inline void raise_powers(
+    const double* standard, double* reached, Py_ssize_t n, int count, double* out
+) noexcept nogil:
+    """The sums of the next `count` powers, an even number up to 8."""
+    cdef vec sums[8]
+    cdef vec w, square, power
+    cdef Py_ssize_t i = 0
+    cdef int j
+    for j in range(count):
+        sums[j] = splat(0.0)
+    while i < n:
+        w, power = load(standard + i), load(reached + i)
+        square = w * w
+        for j in range(0, count, 2):
+            sums[j] = vfma(power, w, sums[j])
+            power = power * square
+            sums[j + 1] = sums[j + 1] + power
+        store(reached + i, power)
+        i += LANES
+    for j in range(count):
+        out[j] = total(sums[j])
+
+
 cdef void moments(const Block* block, const double* consts, double* out) noexcept nogil:
     cdef const Logs* side = <const Logs*>consts
     cdef double room[2 * BLOCK + SLACK]
     cdef double* standard = aligned(room)
     cdef double* reached = standard + BLOCK  # the weight times the highest power so far
-    cdef vec w, square, low, high, first, second, third, fourth
     cdef Py_ssize_t i = 0, n = block.n
-    cdef int k, terms = <int>side.detail
+    cdef int k = 0, terms = <int>side.detail
     out[0] = standard_logs(block, side, standard)
     while i < n:
         store(reached + i, load_some(block.w + i, n - i, 0.0) if block.w else splat(1.0))
         i += LANES
-    for k in range(1, terms, 4):
-        first = second = third = fourth = splat(0.0)
-        i = 0
-        while i < n:
-            w, low = load(standard + i), load(reached + i)
-            square = w * w
-            first = vfma(low, w, first)
-            low = low * square
-            high = low * square
-            second, third, fourth = second + low, vfma(low, w, third), fourth + high
-            store(reached + i, high)
-            i += LANES
-        out[k], out[k + 1] = total(first), total(second)
-        out[k + 2], out[k + 3] = total(third), total(fourth)
+    while LANES == 16 and k + 8 <= terms:  # Narrower levels lack the registers.
+        raise_powers(standard, reached, n, 8, out + 1 + k)
+        k += 8
+    while k < terms:
+        raise_powers(standard, reached, n, 4, out + 1 + k)
+        k += 4
     for k in range(terms + 1, MAX_TERMS + 1):
         out[k] = 0.0
 
@@ -143,9 +157,15 @@ cdef void ladder(const Block* block, const double* consts, double* out) noexcept
     cdef Py_ssize_t i = 0
     cdef int count, k = 0, n_rungs = <int>given.logs.detail
     standard_logs(block, &given.logs, standard)
+    cdef vec w, term, first = splat(0.0), second = first
     while i < block.n:
+        w = term = load(standard + i)
+        if block.w:
+            term = w * load_some(block.w + i, block.n - i, 0.0)
+        first, second = first + term, vfma(term, w, second)
         store(reached + i, splat(1.0))
         i += LANES
+    out[2 * MAX_RUNGS], out[2 * MAX_RUNGS + 1] = total(first), total(second)
     while k < n_rungs:
         if not are_even(thetas + k, 1, theta, step):
             step, i = thetas[k] - theta, 0

@@ -252,17 +252,12 @@ cdef class LogView:
         """Rows of the normal model's ℓ, and the textbook form's log Jacobian, mean and variance."""
         result = np.empty((4, len(lambdas)))
         cdef double[:, ::1] rows = result
-        cdef double total = self.sample.summary.total, logs = 0.0, sd = NAN
+        cdef double total = self.sample.summary.total, logs, sd = NAN
         cdef int kind = self.likelihood.kind
         cdef Spread spreads[MAX_RUNGS]
         cdef Spread* spread
         cdef Py_ssize_t i, n = lambdas.shape[0]
         with nogil:
-            for i in range(self.likelihood.n_tails):
-                logs += self.likelihood.tails[i].logs.sign * self.likelihood.tails[i].share * (
-                    log_gap(kind, self.likelihood.tails[i].logs.center, 1.0 - kind)
-                    + self.likelihood.tails[i].unit * self.likelihood.tails[i].mean
-                )
             for i in range(n):
                 if i % MAX_RUNGS == 0:
                     measure_grid(
@@ -270,6 +265,7 @@ cdef class LogView:
                     )
                 spread = &spreads[i % MAX_RUNGS]
                 moments_about(kind, spread, NAN, &rows[2, i], &sd)
+                logs = log_gap(kind, spread.origin, 1.0 - kind) + spread.mean_log
                 rows[0, i], rows[1, i] = total * spread.loglik, total * (lambdas[i] - 1.0) * logs
                 rows[3, i] = sd * sd
         self.sample.raise_pending()

@@ -13,6 +13,7 @@ cdef struct Tail:
     double mean                 # of w
     double variance
     double typical              # the geometric mean
+    bint is_rough               # these come from a part of the data
     int terms
     double first[MAX_TERMS]     # the mean of E = expm1(θ w) / θ as a series in θ
     double second[MAX_TERMS]    # the same for E²
@@ -31,6 +32,7 @@ cdef struct Spread:
     double slope        # ∂loglik/∂λ
     double error        # the relative error of the variance, if it came from the series
     double origin
+    double mean_log     # of log_gap(y, origin)
     double log_gain
     double mean
     double sd

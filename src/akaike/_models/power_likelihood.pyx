@@ -21,6 +21,7 @@ cdef double EXACT = 2e-12   # the relative error of a variance that the series m
 
 cdef enum:
     MAX_POOLED = 1 << 20
+    THINNING = 67   # a prime, to fall in step with no period
 
 cdef double INV_FACTORIAL[MAX_TERMS + 1]
 INV_FACTORIAL[0] = 1.0
@@ -98,6 +99,7 @@ cdef void open_tail(
     cdef double offset = likelihood.kind, reach, doubling = 2.0
     cdef double sums[MAX_TERMS + 1]
     cdef bint two_sided = summary.low < 0 < summary.high
+    cdef Data seen = likelihood.data[0]
     cdef int k
     likelihood.n_tails += 1
     tail.near, tail.far, tail.unit = near, far, max(0.5 * log_step(offset, far, near), 1e-300)
@@ -113,10 +115,15 @@ cdef void open_tail(
         reach = tail.unit * max(fabs(power_of(tail, least)), fabs(power_of(tail, most)))
         # Further out the series is seldom exact, and the pass that follows can do all the work.
         reach = 0.5 + 1.15 * reach if reach < 5.0 else -2.5
+        # A grid then needs only a typical value, for which a part of the data is enough.
+        if reach < 0 and least < most and not (two_sided or seen.weights or seen.remote):
+            if seen.n > BLOCK:
+                seen.n, seen.stride = seen.n // THINNING, seen.stride * THINNING
     tail.logs.detail = tail.terms = 4 * <int>min(5.0 + 1.1 * reach, MAX_TERMS / 4.0)
-    reduce(KERNELS.moments, likelihood.data, <const double*>&tail.logs, sums)
+    reduce(KERNELS.moments, &seen, <const double*>&tail.logs, sums)
 
-    tail.share = sums[0] / summary.total
+    tail.is_rough = seen.n < likelihood.data.n
+    tail.share = 1.0 if tail.is_rough else sums[0] / summary.total
     cdef double inv_count = 1.0 / sums[0]
     for k in range(tail.terms):
         tail.first[k] = sums[k + 1] * inv_count * INV_FACTORIAL[k + 1]
@@ -164,7 +171,9 @@ cdef void sum_series(const Tail* tail, double power, Powers* powers) noexcept no
     powers.mean, powers.d_mean = mean, d_mean
     set_variance(powers, square, d_square)
     # The terms left out shrink at least by `ratio` each, and those kept carry their rounding.
-    powers.error = last * ratio / (1 - ratio) + 2e-16 * bulk if ratio < 0.9 else INFINITY
+    powers.error = INFINITY
+    if ratio < 0.9 and not tail.is_rough:
+        powers.error = last * ratio / (1 - ratio) + 2e-16 * bulk
 
 
 cdef void sum_pass(
@@ -189,9 +198,8 @@ cdef bint sum_ladder(
 ) noexcept nogil:
     """Writes every second `Powers`, with no derivatives. Returns false if a sum could overflow."""
     cdef Ladder ladder
-    cdef double sums[2 * MAX_RUNGS]
+    cdef double sums[2 * MAX_RUNGS + 2]
     cdef double count = tail.share * likelihood.summary.total, theta, mean, square, size
-    cdef double shift = log_step(tail.logs.offset, tail.typical, tail.logs.center) / tail.unit
     cdef int k
     ladder.logs = tail.logs
     ladder.logs.center, ladder.logs.detail = tail.typical, n
@@ -200,13 +208,15 @@ cdef bint sum_ladder(
         if fabs(ladder.thetas[k]) > 75.0:
             return False
     reduce(KERNELS.ladder, likelihood.data, <const double*>&ladder, sums)
+    cdef double mean_log = sums[2 * MAX_RUNGS] / count
     for k in range(n):
         theta, square = ladder.thetas[k], sums[2 * k + 1] / count
-        if fabs(theta) < 1e-3:
-            sum_series(tail, power_of(tail, lambdas[k]), &powers[2 * k])
+        if fabs(theta) < 1e-15:
+            powers[2 * k] = Powers(tail.typical, mean_log, mean_log, 0, 0, 0, 0)
+            set_variance(&powers[2 * k], sums[2 * MAX_RUNGS + 1] / count, 0.0)
             continue
         mean = sums[2 * k] / count / theta
-        powers[2 * k] = Powers(tail.typical, tail.mean - shift, mean, 0, 0, 0, 0)
+        powers[2 * k] = Powers(tail.typical, mean_log, mean, 0, 0, 0, 0)
         set_variance(&powers[2 * k], square / theta ** 2, 0.0)
         # Each rung rounds exp(θ w) again, and 1 is taken from it afterwards.
         size = math.sqrt(square)
@@ -220,6 +230,7 @@ cdef void one_sided(const Tail* tail, const Powers* powers, Spread* spread) noex
     spread.origin, spread.log_gain = sign * powers.center, 0.0
     spread.mean, spread.sd = sign * base * (tail.unit * powers.mean), base * sd
     spread.error = powers.error / powers.variance
+    spread.mean_log = sign * tail.unit * powers.mean_log
     spread.loglik = (
         (power_of(tail, spread.lmbda) - 1.0) * tail.unit * powers.mean_log
         - (math.log(spread.sd) if 1e-300 < spread.sd < 1e300 else math.log(base) + math.log(sd))
@@ -268,7 +279,7 @@ cdef void two_sided(const Tail* tails, const Powers* powers, Spread* spread) noe
         mean_log += sign * tails[i].share * (u + tails[i].unit * e.mean_log)
     cdef double mixing = tails[0].share * tails[1].share, variance = within + mixing * gap * gap
     spread.origin, spread.log_gain, spread.error = 0.0, top, error / variance
-    spread.mean, spread.sd = unit * mean, unit * math.sqrt(variance)
+    spread.mean, spread.sd, spread.mean_log = unit * mean, unit * math.sqrt(variance), mean_log
     spread.loglik = (lmbda - 1.0) * mean_log - top - math.log(spread.sd)
     spread.slope = mean_log - (0.5 * d_within + mixing * gap * d_gap) / variance
 
