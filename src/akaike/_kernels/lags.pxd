@@ -1,6 +1,6 @@
 # Kernels for dependent data. A matrix is k columns of n values, each `stride` after the last, so a
 # stride of 1 gives the lags of a series. Every array must have PADDING spare values at its end.
-from libc.math cimport frexp, ldexp
+from libc.math cimport frexp, ldexp, sqrt
 
 cdef enum:
     PADDING = 16
@@ -44,3 +44,20 @@ cdef inline double inverse_unit(double sd) noexcept nogil:
     cdef int exponent
     frexp(sd, &exponent)
     return ldexp(1.0, -max(exponent, -1000))
+
+
+cdef inline bint cholesky(double* r, Py_ssize_t k, double least) noexcept nogil:
+    """Turns the upper triangle of RᵀR into R; false unless every pivot is above `least`."""
+    cdef Py_ssize_t i, j, b
+    cdef double factor
+    for j in range(k):
+        if not r[j * k + j] > least:
+            return False
+        factor = 1.0 / sqrt(r[j * k + j])
+        for b in range(j, k):
+            r[j * k + b] *= factor
+        for i in range(j + 1, k):
+            factor = r[j * k + i]
+            for b in range(i, k):
+                r[i * k + b] -= factor * r[j * k + b]
+    return True

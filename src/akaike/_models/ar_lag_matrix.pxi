@@ -63,25 +63,6 @@ cdef void lagged_products(Model* m, const Series* series) noexcept nogil:
             )
 
 
-cdef bint cholesky(double* r, Py_ssize_t k) noexcept nogil:
-    """Factors the upper triangle in place; false if that would lose digits."""
-    cdef Py_ssize_t i, j, b
-    cdef double factor, largest = 0.0
-    for j in range(1, k):
-        largest = max(largest, r[j * k + j])
-    for j in range(k):
-        if j and not r[j * k + j] * PRODUCTS_LIMIT > largest:
-            return False
-        factor = 1.0 / sqrt(r[j * k + j])
-        for b in range(j, k):
-            r[j * k + b] *= factor
-        for i in range(j + 1, k):
-            factor = r[j * k + i]
-            for b in range(i, k):
-                r[i * k + b] -= factor * r[j * k + b]
-    return True
-
-
 cdef bint householder(Model* m, const Series* series) noexcept nogil:
     """Finds R without forming products; false if there is no memory."""
     cdef Py_ssize_t j, rows, first = 0, k = m.top + 2, n_rows = series.n - m.top
@@ -116,7 +97,10 @@ cdef bint factor_lags(Model* m, Series* series) noexcept nogil:
         memcpy(m.tail if i else m.head, m.chunk, m.top * sizeof(double))
     memset(m.triangle, 0, k * k * sizeof(double))
     lagged_products(m, series)
-    if not (cholesky(m.triangle, k) or householder(m, series)):
+    cdef double largest = 0.0
+    for j in range(1, k):
+        largest = max(largest, m.triangle[j * k + j])
+    if not (cholesky(m.triangle, k, largest / PRODUCTS_LIMIT) or householder(m, series)):
         return False
     for i in range(k):
         for j in range(i, k):

@@ -10,7 +10,7 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
-from akaike._kernels.lags cimport PADDING, Lags, inverse_unit
+from akaike._kernels.lags cimport PADDING, Lags, cholesky, inverse_unit
 from akaike._kernels.power_plan cimport Plan, log_gap
 from akaike._kernels.stream cimport BLOCK, SLACK, Data, aligned, contiguous, read, table_of, view
 from akaike._models.fitter cimport (

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from functools import cache
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,7 +25,6 @@ from akaike._models.fitter import (
 from akaike._models.power_fit import LMBDA, NOT_POSITIVE, RUNS_OFF, LogView, PowerFitter
 from akaike._models.sample import Sample
 from akaike._models.transform import BOX_COX
-from akaike._optimizer.callables import climb
 from akaike._result import Fit
 from akaike._transforms.arguments import not_positive
 from akaike._transforms.likelihood import (
@@ -39,11 +36,7 @@ from akaike._transforms.likelihood import (
 )
 from akaike._transforms.maps import KINDS, PowerTransform, kind_of, read_kind
 from akaike._transforms.result import TransformedFit
-
-# One standard error of λ in the units of its search, which then stops at 1e-5 of one.
-_ERROR = 1e-3
-# Where other maxima are looked for, in λ times the spread of the logs.
-_FAR = (-2, 2, -5, 5, -10, 10)
+from akaike._transforms.search import best_lmbda, far_rival
 
 
 class Transformed(Estimator):
@@ -259,79 +252,17 @@ class Transformed(Estimator):
             return -0.5 * fit_at(lmbda).aic
 
         unit = rough_lmbda_stderr(view, sample)
-        lmbda = self._climb(merit, starts, unit)
+        lmbda = best_lmbda(self.name, merit, starts, self.bounds, unit)
         if about is not None or (inner.independent and not inner.positional):
             return fit_at(lmbda, True)
         # Such a model can fit some values exactly, and so gain without end at a far λ.
-        far = [min(max(lmbda + step / view.spread, low), high) for step in _FAR]
-        if (rival := _highest(merit, [lmbda, *far])) != lmbda:
-            lmbda = self._climb(merit, [rival], unit)
+        if (rival := far_rival(merit, lmbda, self.bounds, view.spread)) != lmbda:
+            lmbda = best_lmbda(self.name, merit, [rival], self.bounds, unit)
         fit = fit_at(lmbda, True)
         ends = fit.model.transform._images([sample.low, sample.high])
         if "scale" in fit.free and fit.params["scale"] < 1e-12 * abs(ends).max():
             raise self._unbounded(lmbda)  # The peak is one of rounding errors.
         return fit
-
-    def _climb(self, merit: Callable[[float], float], starts: list[float], unit: float) -> float:
-        """The λ of highest merit; `unit` is roughly its standard error."""
-        errors = []
-        for origin in starts:
-            try:
-                level = merit(origin)
-                break
-            except ValueError as error:
-                errors.append(error)
-        else:
-            raise errors[0]
-        unit /= _ERROR
-        low, high = [(end - origin) / unit for end in self.bounds]
-
-        def at(x: float) -> float:
-            return (
-                self.bounds[0] if x <= low else self.bounds[1] if x >= high else origin + x * unit
-            )
-
-        @cache
-        def rise(x: float) -> float:
-            try:
-                return merit(at(x)) - level if x else 0.0
-            except ValueError as error:
-                errors.append(error)
-                return -math.inf
-
-        # The step is long enough to stand clear of the inner fit's own tolerance.
-        step = 1e-3 * _ERROR
-
-        def slope(point: np.ndarray) -> list[float]:
-            left, right = max(point.item() - step, low), min(point.item() + step, high)
-            return [(rise(right) - rise(left)) / (right - left)]
-
-        ends = np.array([low]), np.array([high])
-        best = climb(lambda x: rise(x.item()), slope, None, np.zeros(1), *ends, size=_ERROR**-2)
-        x = best.x.item()
-        # A kink, as under the Laplace, or noise can stop the search at a true maximum.
-        is_peak = best.stop == "converged" or all(
-            -math.inf < rise(min(max(x + shift, low), high)) <= best.value + 1e-7
-            for shift in (-10 * step, 10 * step)
-        )
-        if is_peak and abs(x) > 3 * _ERROR and low < 1.5 * x < high:
-            # The likelihood may only have levelled off on its way to λ = ±∞.
-            is_peak = rise(1.5 * x) < best.value - 1e-6
-        if not is_peak:
-            cause = f" ({errors[-1]})" if errors else ""
-            raise FitError(
-                f"cannot fit {self.name}: no maximum over lmbda was reached; the search ended "
-                f"at {at(x):.6g}{cause}. Pass bounds on lmbda, or fix it"
-            )
-        return at(x)
-
-
-def _highest(merit: Callable[[float], float], lambdas: list[float]) -> float:
-    merits = {}
-    for lmbda in lambdas:
-        with suppress(ValueError):
-            merits[lmbda] = merit(lmbda)
-    return max(merits, key=merits.__getitem__)
 
 
 def _inner_row(row: Sequence[float]) -> list[float]:
