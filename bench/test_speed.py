@@ -1,9 +1,13 @@
 """Times every case beside its peers: `pytest bench`, with `--full` or `-k` to choose cases."""
 
+import math
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 
 from pytest_benchmark.fixture import BenchmarkFixture
+
+TURNS = 4
 
 
 def pytest_generate_tests(metafunc):
@@ -19,8 +23,12 @@ def pytest_generate_tests(metafunc):
 
 def test_speed(case, request, times):
     session = request.config._benchmarksession
-    best = {}
-    for name, call in case.setup().items():
+    calls = case.setup()
+    best = dict.fromkeys(calls, math.inf)
+    # Contenders take turns, so that a slow spell of the machine does not fall on one alone.
+    for turn, (name, call) in product(range(TURNS), calls.items()):
+        if turn and best[name] > 0.05:
+            continue
         # The `benchmark` fixture times one callable a test, and a case has several.
         timer = BenchmarkFixture(
             request.node,
@@ -31,5 +39,5 @@ def test_speed(case, request, times):
             **session.options,
         )
         timer(call)
-        best[name] = timer.stats.stats.min
+        best[name] = min(best[name], timer.stats.stats.min)
     times[request.node.name] = (case, best)
