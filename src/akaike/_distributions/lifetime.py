@@ -13,6 +13,9 @@ from akaike._distributions.hazard import NEGLIGIBLE_SHAPE, FromHazard, shaped_ex
 from akaike._models.density import Density
 from akaike._models.outline import Outline, Tail
 
+#: Its logpdf is −2 log(1 + x). NumPy's own log1p is vectorised only with AVX-512.
+_LOMAX = Density("genpareto", (1.0, 1.0))
+
 
 class Exponential(FromHazard):
     """The exponential distribution on x ≥ 0, with density λ exp(−λx).
@@ -194,7 +197,8 @@ class Pareto(FromHazard):
         return self.scale, math.inf
 
     def _hazard(self, x: np.ndarray) -> np.ndarray:
-        return np.log1p(np.maximum(x - self.scale, 0.0) / self.scale) * self.shape
+        excess = np.maximum(x - self.scale, 0.0) / self.scale
+        return _LOMAX.logpdf(excess) * (-0.5 * self.shape)
 
     def _from_hazard(self, hazard: np.ndarray) -> np.ndarray:
         hazard /= self.shape

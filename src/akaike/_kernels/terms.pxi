@@ -27,7 +27,8 @@ cdef enum:
     LOG_2 = 4           # logs[1] is q, for POWER_2 log q
     GUARDED = 8
     MAY_NEED_CARE = 16  # its `prepare` can set CAREFUL
-    CARE = 32           # to `sum_vectors`: pool nothing
+    WHOLE_LINE = 32     # a careful `value` is NaN only where x is
+    CARE = 64           # to the loops: pool nothing
 
 cdef enum:
     POOL_DEPTH = 32
@@ -90,26 +91,26 @@ cdef inline vec with_sign_of(vec magnitude, vec x) noexcept nogil:
 
 
 cdef inline void evaluate(
-    Formula formula, vec x, const double* head, const double* c, bint careful, Term* t
+    Formula formula, int uses, vec x, const double* head, const double* c, Term* t
 ) noexcept nogil:
     t.head = load(head)
     # The compiler drops the addition of −0, so what a formula leaves alone costs nothing.
     t.value = t.guard = t.logs[0] = t.logs[1] = splat(-0.0)
     t.sums[0] = t.sums[1] = t.sums[2] = t.sums[3] = t.sums[4] = splat(-0.0)
-    formula(x, c, careful, t)
+    formula(x, c, uses & CARE, t)
     cdef mask inside = (t.value == t.value) & (t.guard >= 0.0)
-    if careful and not all_of(inside):
+    if uses & (CARE | WHOLE_LINE) == CARE and not all_of(inside):
         t.value = where(x == x, where(inside, t.value, -INFINITY), x)
 
 
 cdef inline void map_points(
-    Formula formula, const Block* block, const double* heads, const double* c, double* out
+    Formula formula, int uses, const Block* block, const double* heads, const double* c, double* out
 ) noexcept nogil:
     cdef Py_ssize_t i = 0, n = block.n
     cdef const double* x = block.x
     cdef Term t
     while i < n:
-        evaluate(formula, load_some(x + i, n - i, x[i]), heads + i, c, True, &t)
+        evaluate(formula, uses | CARE, load_some(x + i, n - i, x[i]), heads + i, c, &t)
         store_some(out + i, n - i, t.value + c[CONSTANT])
         i += LANES
 
@@ -133,7 +134,7 @@ cdef inline bint sum_vectors(
         stop = min(n, i + depth * LANES)
         first, second = splat(0.0 if uses & LOG1P else 1.0), splat(1.0)
         while i < stop:
-            evaluate(formula, load(x + i), heads + i, c, uses & CARE, &t)
+            evaluate(formula, uses, load(x + i), heads + i, c, &t)
             totals.value = totals.value + t.value
             if uses & CARE:
                 for j in range(2):
@@ -177,7 +178,7 @@ cdef inline void sum_with_care(
     out[COUNT] = i
     while i < n:
         x = load_some(block.x + i, n - i, block.x[i])
-        evaluate(formula, x, heads + i, c, True, &t)
+        evaluate(formula, CARE, x, heads + i, c, &t)
         w = load_weights(block.w, i, n)
         count = count + w
         totals.value = vfma(w, where(w > 0.0, t.value, 0.0), totals.value)
@@ -211,10 +212,10 @@ cdef inline void run_in_two(
         i += LANES
     if mode == LOGPDF:
         if uses & MAY_NEED_CARE and c[CAREFUL]:
-            map_points(formula, block, heads, c, out)
+            map_points(formula, uses, block, heads, c, out)
         else:
             c[CAREFUL] = 0.0  # and now the compiler knows it
-            map_points(formula, block, heads, c, out)
+            map_points(formula, uses, block, heads, c, out)
         return
     if whole and not block.w:
         if uses & MAY_NEED_CARE and 0 < c[CAREFUL] <= <int>mode:

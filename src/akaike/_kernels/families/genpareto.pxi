@@ -9,10 +9,12 @@ cdef void genpareto_prepare(const double* p, double origin, double* c) noexcept 
 
 
 cdef inline void genpareto_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:
-    cdef vec slope, z = x * c[INV]
+    cdef vec slope, logarithm, y, z = x * c[INV]
     t.guard = x
     if careful:
-        t.value = times_log(-1.0 - c[XI], unbend(z, vlog1p(z * c[XI]), c, &slope, &t.sums[1]))
+        logarithm = vlog1p(z * c[XI])
+        y = unbend(z, logarithm, c, &slope, &t.sums[1])
+        t.value = times_log(c[POWER], logarithm if c[XI] else y)
     else:
         t.logs[0] = vfma(z, c[XI], 1.0)
         slope = 1.0 / t.logs[0]

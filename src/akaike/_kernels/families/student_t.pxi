@@ -20,7 +20,7 @@ cdef inline void add_log1p_square(
     vec x, vec y, const double* c, bint careful, Term* t
 ) noexcept nogil:
     """Adds POWER log(1 + y²) for y = standardize(x), though y² or y itself may overflow."""
-    cdef mask huge = vabs(y) > 1e150
+    cdef mask huge = y * y > 1e300
     cdef vec logarithm
     if not careful:
         t.logs[0] = y * y
@@ -46,7 +46,7 @@ cdef inline void student_t_term(vec x, const double* c, bint careful, Term* t) n
 cdef void student_t_loops(
     Mode mode, const Block* block, const double* c, double* out
 ) noexcept nogil:
-    run(student_t_term, LOG1P | MAY_NEED_CARE, mode, block, c, out)
+    run(student_t_term, LOG1P | MAY_NEED_CARE | WHOLE_LINE, mode, block, c, out)
 
 
 cdef void power_tail_score(const double* c, const double* sums, double* grad) noexcept nogil:
