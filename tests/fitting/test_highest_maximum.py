@@ -90,3 +90,38 @@ def test_johnson_su_sees_the_outermost_values_in_any_order():
         x = rng.pareto(0.4, 5000)
         fits = [ak.fit(y, "johnson_su").loglik for y in (x, np.sort(x), rng.permutation(x))]
         assert np.ptp(fits) < 1e-4
+
+
+@pytest.mark.parametrize("family", ["student_t", "pearson7"])
+@pytest.mark.parametrize("n", [300, 6000])
+def test_heavy_tails_centre_on_a_tight_cluster(family, n):
+    rng = np.random.default_rng(n)
+    x = np.where(rng.random(n) < 0.2, rng.normal(0.6, 1e-7, n), rng.normal(size=n))
+
+    def loglik(df, shift, log_scale):
+        return stats.t.logpdf(x, df, 0.6 + 1e-7 * shift, np.exp(log_scale)).sum()
+
+    assert ak.fit(x, family).loglik == top(loglik, [0.1, 0.1, -15])
+
+
+def test_ties_that_rounding_has_split_are_no_cluster():
+    steps = np.random.default_rng(0).standard_t(4, 2000).round(0) + 1
+    prices = (100 + 0.01 * steps.cumsum()).round(2)
+    split = np.diff(prices.astype(np.float32))
+    whole = ak.fit(np.diff(prices).round(2), "student_t")
+    assert ak.fit(split, "student_t").params == pytest.approx(whole.params, rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_johnson_su_has_no_maximum_on_many_zeros(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.gamma(1.5, size=8000) * (rng.random(8000) > 0.22)
+    with pytest.raises(ak.FitError, match="no maximum"):
+        ak.fit(x, "johnson_su")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_johnson_su_skewed_the_wrong_way_reaches_the_normal(seed):
+    x = np.random.default_rng(seed).gamma(1.2, size=5000)
+    normal = stats.norm.logpdf(x, x.mean(), x.std()).sum()
+    assert ak.fit(x, "johnson_su", fixed={"a": 3}).loglik == pytest.approx(normal, abs=1e-4)

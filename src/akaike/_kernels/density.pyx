@@ -9,7 +9,7 @@ from akaike._kernels.elementary cimport atanh_series, log1p_normal, log_ratio, v
 from akaike._kernels.family cimport (
     ABOVE_HALF, ABOVE_ZERO, ABSENT, ANY_VALUE, CAREFUL, CONSTANT, COUNT, DEPTH, EXP_LOCATION,
     FROM_ZERO, INDEX, INV, LOCATION, LOG_LOCATION, LOGLIK, LOGPDF, LOGS, LOGS_2, LOWER_END,
-    MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, ORIGIN, OWN, POSITIVE, POWER, POWER_2, REAL,
+    MANY, MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, ORIGIN, OWN, POSITIVE, POWER, POWER_2, REAL,
     RECIPROCAL, SCALE, SCORE, SHIFT, SUMS, TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE,
     Densities, Domain, Family, Mode, Role, Sketch, Solutions, quantile, set_consts,
 )

@@ -10,6 +10,7 @@ from akaike._kernels.stream cimport Block, BlockMap, Data, Kernel, Summary
 
 cdef enum:
     MAX_PARAMS = 4
+    MANY = 50   # fewer values often lie close together by chance
 
 cdef enum Role:
     ABSENT
@@ -97,8 +98,8 @@ cdef struct Family:
     void (*solve_many)(const Summaries* s, const double* fixed, Solutions out) noexcept nogil
     # Writes start number `attempt`, or returns false if there are no more.
     bint (*start)(const Sketch* sketch, int attempt, double* params) noexcept nogil
-    # Likewise, for maxima that the values at an end of the data decide.
-    bint (*end_start)(const Sketch* sketch, int attempt, double* params) noexcept nogil
+    # Likewise, for maxima that a pile of values decides.
+    bint (*pile_start)(const Sketch* sketch, int attempt, double* params) noexcept nogil
     # Whether the tails are so heavy that the likelihood can spike at single values.
     bint heavy
     # Whether its sums are those of `pull` and `curve`, which give the Hessian too.

@@ -114,7 +114,7 @@ cdef bint improve(Ascent* a, const double* trial, double* params, double* loglik
     return True
 
 
-cdef bint mend_start(Ascent* a, double* params) noexcept nogil:
+cdef bint mpile_start(Ascent* a, double* params) noexcept nogil:
     """Rescues a start that leaves values outside its support, or far out in a thin tail."""
     cdef double trial[MAX_PARAMS]
     cdef double loglik = loglik_at(a, params)
@@ -155,6 +155,15 @@ cdef inline bint is_truncated(const Ascent* a) noexcept nogil:
     return a.correction and (isfinite(a.window[0]) or isfinite(a.window[1]))
 
 
+cdef bint is_level(const Ascent* a, const double* inv_hessian) noexcept nogil:
+    """Whether one observation's information would leave an error of a thousand standard units."""
+    cdef int k
+    for k in range(a.n_free):
+        if not inv_hessian[k * a.n_free + k] * a.summary.total < 1e6:
+            return True
+    return False
+
+
 cdef bint is_plateau(Ascent* a, const Problem* problem, const double* theta) noexcept nogil:
     """Under truncation, ℓ can level off as parameters run away, which looks like convergence."""
     cdef double inv_hessian[MAX_PARAMS * MAX_PARAMS]
@@ -165,11 +174,10 @@ cdef bint is_plateau(Ascent* a, const Problem* problem, const double* theta) noe
         if a.family.roles[a.free[k]] == LOWER_END or a.family.roles[a.free[k]] == UPPER_END:
             return False
     measure_inv_hessian(problem, theta, inv_hessian)
+    if is_level(a, inv_hessian):
+        return True
     top = objective(theta, NULL, a)
     for k in range(n):
-        # One observation's information would leave an error of a thousand standard units.
-        if not inv_hessian[k * n + k] * a.summary.total < 1e6:
-            return True
         # A long step along the ridge must go down, each way.
         for way in range(-2, 3, 4):
             for j in range(n):
@@ -208,7 +216,9 @@ cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
         if a.pilot.n and not a.on_pilot and not problem.hessian:
             a.highest, a.given_up = INFINITY, False
             a.on_pilot = True
-            problem.has_inv_hessian = measure_inv_hessian(&problem, theta, inv_hessian)
+            problem.has_inv_hessian = (
+                measure_inv_hessian(&problem, theta, inv_hessian) and not is_level(a, inv_hessian)
+            )
             a.on_pilot = False
         a.highest, a.n_at_limit, a.given_up = -INFINITY, 0, False
         converged = climb(&problem, theta, grad, inv_hessian, &outcome) == CONVERGED
@@ -228,7 +238,8 @@ cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
             if role == TAIL_SHAPE and theta[k] <= (-1.0 if converged else -0.9):
                 return SHAPE_LIMIT
             if theta[k] == (upper[k] if role == UPPER_END else lower[k]):
-                code = BOUNDARY
+                # The scale's bound is only this round's, and the unit need not have shrunk with it.
+                code, cut_short = BOUNDARY, cut_short or role == SCALE
         # The tolerance means little if the units have changed much, so climb again in new ones.
         unit = a.unit
         standard_units(a, params, theta, lower, upper)

@@ -8,9 +8,9 @@ from libcpp.vector cimport vector
 
 from akaike._kernels.family cimport (
     ABOVE_HALF, ABOVE_ZERO, CONSTANT, COUNT, EXP_LOCATION, FROM_ZERO, INV, LOCATION, LOG_LOCATION,
-    LOWER_END, MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, POSITIVE, REAL, RECIPROCAL, SCALE, SUMS,
-    TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE, Densities, Family, Role, Sketch, Solutions,
-    quantile, set_consts, to_public, to_working,
+    LOWER_END, MANY, MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, POSITIVE, REAL, RECIPROCAL, SCALE,
+    SUMS, TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE, Densities, Family, Role, Sketch,
+    Solutions, quantile, set_consts, to_public, to_working,
 )
 from akaike._kernels.moments cimport Summaries
 from akaike._kernels.order cimport copy_between, sort_values, sorted_copy, thin

@@ -39,7 +39,7 @@ cdef void try_start(Search* s, const double* start, bint trust_pilot) noexcept n
     for j in range(a.family.n_params):
         params[j] = start[j] if isnan(a.fixed[j]) else a.fixed[j]
     a.on_pilot = a.pilot.n > 0
-    if not mend_start(a, params):
+    if not mpile_start(a, params):
         return
     if a.on_pilot and trust_pilot:
         if ascend(a, params, &loglik) > BOUNDARY:
@@ -164,8 +164,7 @@ cdef void draw_sketch(
         sketch.spread = summary.sd or fabs(summary.mean) or 1.0
     sketch.piles = [quantile(sketch, 0.2) - summary.low, quantile(sketch, 0.8) - summary.high]
     for side in range(2):
-        # A few values often lie close by chance.
-        sketch.piles[side] *= sketch.n >= 50 and fabs(sketch.piles[side]) < 0.25 * sketch.spread
+        sketch.piles[side] *= sketch.n >= MANY and fabs(sketch.piles[side]) < 0.25 * sketch.spread
 
 
 cdef void keep_pile(
@@ -202,7 +201,7 @@ cdef void try_from_ridge(Search* s, const double* start, int last) noexcept nogi
         held[j] = params[j] if j == last else fixed[j]
         n_free += isnan(held[j])
     a.fixed, a.on_pilot = held, a.pilot.n > 0
-    if n_free and mend_start(a, params):
+    if n_free and mpile_start(a, params):
         ascend(a, params, &loglik)
     a.fixed = fixed
     try_start(s, params, False)
@@ -235,8 +234,9 @@ cdef void search_from_starts(Search* s, const double* hint) noexcept nogil:
             break
         trust_pilot = False
     attempt = 0
-    while a.family.end_start and a.family.end_start(&a.sketch, attempt, start):
-        try_start(s, start, a.family.walled)  # Only its pilot keeps the pile.
+    while a.family.pile_start and a.family.pile_start(&a.sketch, attempt, start):
+        # The generalised Pareto's two maxima are so shallow that its pilot can merge them.
+        try_start(s, start, a.family.walled or a.family.heavy)
         attempt += 1
     if s.code == SHAPE_LIMIT:
         a.family.start(&a.sketch, 1, start)

@@ -47,7 +47,7 @@ cdef bint genpareto_start(const Sketch* sketch, int attempt, double* p) noexcept
     return True
 
 
-cdef bint genpareto_end_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
+cdef bint genpareto_pile_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
     # Values piled at 0, yet with a short upper tail, can have a maximum at each sign of ξ.
     cdef double reach = sketch.summary.high / sketch.summary.mean
     if attempt >= 2 or reach > 8.0 or quantile(sketch, 0.25) > 0.2 * sketch.summary.mean:
@@ -63,4 +63,4 @@ GENPARETO.prepare = genpareto_prepare
 GENPARETO.loops = genpareto_loops
 GENPARETO.score = genpareto_score
 GENPARETO.start = genpareto_start
-GENPARETO.end_start = genpareto_end_start
+GENPARETO.pile_start = genpareto_pile_start

@@ -65,7 +65,7 @@ cdef bint gev_start(const Sketch* sketch, int attempt, double* p) noexcept nogil
     return True
 
 
-cdef bint gev_end_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
+cdef bint gev_pile_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
     # A pile at the lower end suits a large ξ, with the support's end just below it.
     p[0], p[1], p[2] = 3.0, sketch.summary.low + 4.0 * sketch.piles[0], 12.1 * sketch.piles[0]
     return attempt == 0 and sketch.piles[0] > 0.0
@@ -76,5 +76,5 @@ GEV.prepare = gev_prepare
 GEV.loops = gev_loops
 GEV.score = gev_score
 GEV.start = gev_start
-GEV.end_start = gev_end_start
+GEV.pile_start = gev_pile_start
 GEV.walled = True

@@ -168,17 +168,19 @@ cdef bint johnson_around(const Sketch* sketch, double loc, double scale, double*
     return johnson_su_to_limits(own, p)
 
 
-cdef bint johnson_limits_end_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
+cdef bint johnson_limits_pile_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
     # A pile at an end can hold the lognormal's threshold, or a core of any width. One elsewhere can
     # hold a core.
     cdef double[4] shares = [-0.003, 0.003, 0.03, 0.3]
     cdef double[2] ends = [sketch.summary.low, sketch.summary.high]
-    cdef int side = attempt // 4 + (not sketch.piles[0])
-    if side > 1 or not sketch.piles[side]:
-        if attempt or sketch.n < 50 or not densest(sketch, 5, p) or p[1] > 0.1 * sketch.spread:
-            return False
-        return johnson_around(sketch, p[0], p[1], p)
-    attempt %= 4
+    cdef int side
+    for side in range(2):
+        if sketch.piles[side]:
+            if attempt < 4:
+                break
+            attempt -= 4
+    else:
+        return tight_run(sketch, attempt, p) and johnson_around(sketch, p[0], p[1], p)
     cdef double reach = shares[attempt] * sketch.piles[side]
     johnson_around(sketch, ends[side] + reach, fabs(reach) * (1.0 if attempt else 1e-6), p)
     p[1] *= attempt > 0
@@ -215,7 +217,7 @@ JOHNSON_LIMITS.prepare = johnson_limits_prepare
 JOHNSON_LIMITS.loops = johnson_limits_loops
 JOHNSON_LIMITS.score = johnson_limits_score
 JOHNSON_LIMITS.start = johnson_limits_start
-JOHNSON_LIMITS.end_start = johnson_limits_end_start
+JOHNSON_LIMITS.pile_start = johnson_limits_pile_start
 JOHNSON_LIMITS.walled = True
 
 cdef Family* JOHNSON_SU = add_family("johnson_su", ANY_VALUE, REAL, POSITIVE, LOCATION, SCALE)

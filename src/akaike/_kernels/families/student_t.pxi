@@ -61,9 +61,9 @@ cdef void student_t_score(const double* c, const double* sums, double* grad) noe
     power_tail_score(c, sums, grad + 1)
 
 
-cdef bint densest(const Sketch* sketch, int parts, double* p) noexcept nogil:
-    """The middle and half-width of the narrowest run, ties apart, of 1 / parts of the values."""
-    cdef Py_ssize_t i, span = max(sketch.n // parts, 2)
+cdef bint densest_third(const Sketch* sketch, double* p) noexcept nogil:
+    """The middle and half-width of the narrowest run, other than ties, of a third of the values."""
+    cdef Py_ssize_t i, span = max(sketch.n // 3, 2)
     cdef double half
     p[1] = INFINITY
     for i in range(sketch.n - span):
@@ -81,8 +81,39 @@ cdef bint student_t_start(const Sketch* sketch, int attempt, double* p) noexcept
         p[0], p[1], p[2] = INFINITY, sketch.summary.mean, sketch.summary.sd
     else:
         p[0] = 0.8 if attempt == 2 else 2.0
-        return attempt < (4 if sketch.n < 50 else 3) and densest(sketch, 3, p + 1)
+        return attempt < (4 if sketch.n < 50 else 3) and densest_third(sketch, p + 1)
     return True
+
+
+cdef Py_ssize_t count_ties(const double* x, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i, count = 0
+    for i in range(n):
+        count += x[i] == x[i + 1]
+    return count
+
+
+cdef bint tight_run(const Sketch* sketch, int index, double* p) noexcept nogil:
+    """The middle and half-width of the `index`-th cluster of a tenth of the values or more.
+
+    A few values that repeat are none: they are one value, as rounding errors have left it.
+    """
+    cdef const double* x = sketch.sorted
+    cdef Py_ssize_t i, span = sketch.n // 10
+    cdef double width, widest = 0.08 * sketch.spread, passed = -INFINITY
+    p[1] = INFINITY
+    for i in range(sketch.n - span if sketch.n >= MANY else 0):
+        width = x[i + span] - x[i]
+        if width < widest and count_ties(x + i, span) <= span // 4:
+            index -= x[i] > passed
+            passed = x[i + span]
+            if index == -1 and 0.5 * width < p[1]:
+                p[0], p[1] = x[i + span // 2], 0.5 * width
+    return p[1] < INFINITY
+
+
+cdef bint student_t_pile_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
+    p[0] = 0.2
+    return tight_run(sketch, attempt, p + 1)
 
 
 cdef Family* STUDENT_T = add_family("student_t", ANY_VALUE, RECIPROCAL, LOCATION, SCALE)
@@ -90,4 +121,5 @@ STUDENT_T.prepare = student_t_prepare
 STUDENT_T.loops = student_t_loops
 STUDENT_T.score = student_t_score
 STUDENT_T.start = student_t_start
+STUDENT_T.pile_start = student_t_pile_start
 STUDENT_T.heavy = True
