@@ -316,6 +316,34 @@ def test_a_profile_that_levels_off_ends_at_infinity_before_the_formula_fails():
     assert unbounded > 3
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", [6, 43, 115, 140, 424, 491])
+def test_a_profile_along_which_another_parameter_levels_off(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.choice([30, 100, 400, 2000])
+    x = rng.standard_t(rng.choice([2, 5, 15, 1e3]), n)
+    f = mle(student_t(x), {"df": 5, "loc": 0, "scale": 1})
+    expected = fit(x, "student_t").conf_int()["scale"]
+    assert f.conf_int(names="scale")["scale"] == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize("seed", [161, 175])
+def test_a_finite_maximum_that_is_nearly_the_limit(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.choice([30, 200, 2000])
+    y = rng.poisson(rng.choice([1, 5, 50]), n)
+
+    def loglik(k, mean):
+        counts = special.gammaln(y + k) - special.gammaln(k) - special.gammaln(y + 1)
+        return counts + k * np.log(k / (k + mean)) + y * np.log(mean / (k + mean))
+
+    f = mle(loglik, {"k": 2, "mean": 2}, bounds={"k": (0, None), "mean": (0, None)})
+    k = np.geomspace(1e3, 1e4, 200)[:, None]
+    best = stats.nbinom.logpmf(y, k, k / (k + y.mean())).sum(1).max()
+    assert f.loglik == pytest.approx(best, abs=1e-5)
+    assert f.stderr["mean"] == pytest.approx((y.var() / n) ** 0.5, rel=1e-3)
+
+
 def test_t_on_normal_data_agrees_with_the_built_in_family():
     for seed in range(60):
         x = 0.007 * np.random.default_rng(seed).normal(size=250)

@@ -89,21 +89,29 @@ cdef class LocalProfile:
             return u + (distance - near) * slope, inv_hessian
         return u * (distance / near) ** 2, inv_hessian
 
+    cdef climb_from(self, start, inv_hessian, double tolerance):
+        return climb(
+            self.loglik, None, None, start, None, None,
+            max_iter=12 + self.n_others, size=1, tolerance=tolerance, first_inv_hessian=inv_hessian,
+        )
+
     def __call__(self, double value):
         """NumPy's warnings must be off."""
+        cdef Py_ssize_t j
         self.value = value
         self.distance = (value - self.centre[self.index]) / self.factor[self.index][0]
         start, inv_hessian = self.forecast()
         # A point δ short of the top is only δ²/2 below it.
-        end = climb(
-            self.loglik, None, None, start, None, None,
-            max_iter=12 + self.n_others, size=1, tolerance=4e-3, first_inv_hessian=inv_hessian,
-        )
-        cdef Py_ssize_t j
-        cdef bint is_regular = end.stop == "converged"
+        end = self.climb_from(start, inv_hessian, 4e-3)
         for j in range(self.n_others):
-            is_regular &= 0.02 < data(end.inv_hessian)[j * (self.n_others + 1)] < 1e4
-        if not is_regular:
+            if fabs(data(end.x)[j] - data(start)[j]) > 2:
+                # So far off, a plateau could pass for the top. This tolerance has H measured.
+                end = self.climb_from(end.x, end.inv_hessian, 9e-4)
+                break
+        for j in range(self.n_others):
+            if not 0.02 < data(end.inv_hessian)[j * (self.n_others + 1)] < 1e4:
+                return self.refit(value)
+        if end.stop != "converged":
             return self.refit(value)
         self.solved[self.distance] = end.x, end.inv_hessian
         return self.peak - end.value

@@ -174,6 +174,25 @@ class Search:
             x, last = now.x, now
         return limit
 
+    def _find_flat_top(self, start: np.ndarray, end: Ending) -> Ending | None:
+        """A maximum so far out along one parameter that rounding hides its curvature."""
+        growth = np.nan_to_num(end.x / start, posinf=0)
+        i = int(growth.argmax())
+        name, (low, high) = self._names[i], self._ranges[self._names[i]]
+        values = (end.x[i] * np.array([1, 0.5, 2])).tolist()
+        if (
+            end.stop != "no_progress"
+            or growth[i] < 10
+            or not low < min(values) < max(values) < high
+        ):
+            return None
+        top, *sides = (self._holding(name, value)._climb(end.x) for value in values)
+        for side in sides:
+            if not (side.stop == top.stop == "converged" and 0 < top.value - side.value < 0.01):
+                return None
+        top.stop, top.held[i] = "ridge", 0.0
+        return top
+
     def _resume(self, end: Ending) -> Ending | None:
         """Climb afresh from a stall: noise or steps measured elsewhere may be to blame."""
         if end.stop != "no_progress":
@@ -200,6 +219,8 @@ class Search:
         if found := self._find_limit(start, end) or self._find_ridge(start, end):
             return found
         if (found := self._resume(end)) and not self._ran_away(start, found):
+            return found
+        if found := self._find_flat_top(start, end):
             return found
         last = ", ".join(map("{}={:.6g}".format, self._names, end.x))
         raise FitError(
