@@ -317,14 +317,14 @@ def test_a_profile_that_levels_off_ends_at_infinity_before_the_formula_fails():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", [6, 43, 115, 140, 424, 491])
+@pytest.mark.parametrize("seed", [6, 43, 115, 140, 424, 491, 884])
 def test_a_profile_along_which_another_parameter_levels_off(seed):
     rng = np.random.default_rng(seed)
     n = rng.choice([30, 100, 400, 2000])
     x = rng.standard_t(rng.choice([2, 5, 15, 1e3]), n)
     f = mle(student_t(x), {"df": 5, "loc": 0, "scale": 1})
-    expected = fit(x, "student_t").conf_int()["scale"]
-    assert f.conf_int(names="scale")["scale"] == pytest.approx(expected, rel=1e-4)
+    for name, expected in fit(x, "student_t").conf_int(names=["loc", "scale"]).items():
+        assert f.conf_int(names=name)[name] == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("seed", [161, 175])

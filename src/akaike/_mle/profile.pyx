@@ -95,6 +95,17 @@ cdef class LocalProfile:
             max_iter=12 + self.n_others, size=1, tolerance=tolerance, first_inv_hessian=inv_hessian,
         )
 
+    cdef bint is_doubtful(self, const double* start, const double* u, const double* h) noexcept:
+        """Whether a plateau could have passed for the top: the climb was long, or H collapsed."""
+        cdef Py_ssize_t i, j, n = self.n_others
+        for i in range(n):
+            if fabs(u[i] - start[i]) > 2:
+                return True
+            for j in range(i):
+                if h[i * n + j] * h[i * n + j] > 0.8 * h[i * n + i] * h[j * n + j]:
+                    return True
+        return False
+
     def __call__(self, double value):
         """NumPy's warnings must be off."""
         cdef Py_ssize_t j
@@ -103,11 +114,8 @@ cdef class LocalProfile:
         start, inv_hessian = self.forecast()
         # A point δ short of the top is only δ²/2 below it.
         end = self.climb_from(start, inv_hessian, 4e-3)
-        for j in range(self.n_others):
-            if fabs(data(end.x)[j] - data(start)[j]) > 2:
-                # So far off, a plateau could pass for the top. This tolerance has H measured.
-                end = self.climb_from(end.x, end.inv_hessian, 9e-4)
-                break
+        if self.is_doubtful(data(start), data(end.x), data(end.inv_hessian)):
+            end = self.climb_from(end.x, end.inv_hessian, 9e-4)     # which has H measured
         for j in range(self.n_others):
             if not 0.02 < data(end.inv_hessian)[j * (self.n_others + 1)] < 1e4:
                 return self.refit(value)
