@@ -114,7 +114,7 @@ cdef bint improve(Ascent* a, const double* trial, double* params, double* loglik
     return True
 
 
-cdef bint mpile_start(Ascent* a, double* params) noexcept nogil:
+cdef bint mend_start(Ascent* a, double* params) noexcept nogil:
     """Rescues a start that leaves values outside its support, or far out in a thin tail."""
     cdef double trial[MAX_PARAMS]
     cdef double loglik = loglik_at(a, params)

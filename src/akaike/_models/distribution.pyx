@@ -43,7 +43,10 @@ include "standard_units.pxi"
 include "wall.pxi"
 include "correction.pxi"
 include "ascent.pxi"
+include "pilot.pxi"
 include "search.pxi"
+include "modes.pxi"
+include "closure.pxi"
 
 
 cdef inline bint in_domain(const Family* family, double low, double high) noexcept nogil:
