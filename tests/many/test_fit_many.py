@@ -106,6 +106,24 @@ def test_closed_forms_side_by_side(model, fixed, rows):
     assert_matches(akaike.fit_many(x, model, **options), x.T, model, **options)
 
 
+@pytest.mark.parametrize("rows", [2049, 35_000])
+def test_many_long_columns(rows):
+    x = awkward_columns(rows, 70)
+    assert_matches(akaike.fit_many(x, "normal"), x.T, "normal")
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int16])
+@pytest.mark.parametrize(("model", "fixed"), CLOSED_FORMS, ids=str)
+def test_short_series_of_many_lengths(model, fixed, dtype):
+    rng = np.random.default_rng(6)
+    offsets = np.cumsum([0, *rng.integers(36, size=300), 500, 0])
+    x = (30 * rng.standard_t(2, size=offsets[-1]) ** 2).clip(max=30_000).astype(dtype)
+    if dtype is not np.int16:
+        x[[100, 900]] = np.nan, np.inf
+    table = akaike.fit_many(x[::-1], model, offsets=offsets, fixed=fixed)
+    assert_matches(table, np.split(x[::-1], offsets[1:-1]), model, fixed=fixed)
+
+
 def test_thousands_of_short_series():
     x = np.tile(awkward_columns(20, 97), 31)
     table = akaike.fit_many(x, "normal")

@@ -18,7 +18,7 @@ cdef struct Summaries:
     double sd[ABREAST]
     Py_ssize_t n
 
-# Up to ABREAST series like the first, of at most BLOCK values.
+# Up to ABREAST series like the first.
 cdef struct Abreast:
     Data first
     Py_ssize_t step         # in bytes, from one series to the next
@@ -29,7 +29,7 @@ cdef struct Abreast:
 cdef struct FirstPass:
     Kernel along
     # Gives the bits of `along`, but leaves out any series that is constant, is not finite or needs
-    # another pass. Returns how many it left out.
+    # another pass. Returns how many it left out; if that is all, `out` may be unwritten.
     Py_ssize_t (*across)(
         const Abreast* series, Summaries* out, uint64_t* fingerprints
     ) noexcept nogil

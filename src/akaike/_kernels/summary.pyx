@@ -5,6 +5,7 @@ It runs along one series, or across many with a lane for each. Both add in the s
 from cpython.pycapsule cimport PyCapsule_New
 from libc.math cimport NAN
 from libc.stdint cimport uint64_t
+from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
 
 from akaike._kernels.cpu cimport prefetch
@@ -16,7 +17,9 @@ from akaike._kernels.simd cimport (
     greatest, least, load, load_some, load_weights, splat, store, total, vec, vfma, vmax, vmin,
     where,
 )
-from akaike._kernels.stream cimport SLACK, Block, Data, Kernel, aligned, read, register
+from akaike._kernels.stream cimport (
+    BLOCK, SLACK, Block, Data, Kernel, aligned, contiguous, read, reduce, register,
+)
 
 
 # The fingerprint is the NH hash, keyed by position: Σ low(m) high(m) over the 32-bit halves of

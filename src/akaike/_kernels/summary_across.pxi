@@ -7,8 +7,6 @@
 cdef struct Strip:
     Sums sums
     vec centre
-    vec first   # of the sweeps so far
-    vec second
 
 
 cdef inline const double* read_row(
@@ -52,62 +50,92 @@ cdef inline void add_rows(
 
 
 cdef inline void sweep(
-    const Abreast* series, Py_ssize_t i, bint ragged, Strip* strips, double* buffer
+    const Abreast* series, Py_ssize_t i, Py_ssize_t stop, bint ragged, Strip* strips, double* buffer
 ) noexcept nogil:
-    """Adds the positions i, i + LANES …"""
-    while i + LANES < series.first.n:
+    """Adds the positions i, i + LANES … before `stop`."""
+    while i + LANES < stop:
         add_rows(series, i, True, ragged, strips, buffer)
         i += 2 * LANES
-    if i < series.first.n:
+    if i < stop:
         add_rows(series, i, False, ragged, strips, buffer)
+
+
+cdef inline void sum_block(
+    const Abreast* series, Py_ssize_t start, Strip* strips, double* buffer, double* out
+) noexcept nogil:
+    """Writes each series' Σd over the block at `start`, and ABREAST places later its Σd²."""
+    cdef Py_ssize_t i, k, stop = min(start + BLOCK, series.first.n)
+    cdef vec first, second
+    cdef Sums* s
+    for i in range(start, min(start + LANES, stop)):
+        if series.lengths:
+            sweep(series, i, stop, True, strips, buffer)
+        else:
+            sweep(series, i, stop, False, strips, buffer)
+        k = 0
+        while k < series.count:
+            s = &strips[k // LANES].sums
+            first = load(out + k) if i > start else splat(0.0)
+            second = load(out + ABREAST + k) if i > start else splat(0.0)
+            store(out + k, first + s.first)
+            store(out + ABREAST + k, second + (s.second[0] + s.second[1]))
+            s.first = s.second[0] = s.second[1] = splat(0.0)
+            k += LANES
+
+
+cdef void recall(const Block* block, const double* sums, double* out) noexcept nogil:
+    sums += block.first // BLOCK * 2 * ABREAST
+    out[0], out[1] = sums[0], sums[ABREAST]
+
+
+# With this `reduce` combines a series' blocks, from `sum_block`, as it does those of `along`.
+cdef Kernel RECALL = Kernel("summary.recall", recall, 0, 2, 0, 0.0)
 
 
 cdef Py_ssize_t across(
     const Abreast* series, Summaries* out, uint64_t* fingerprints
 ) noexcept nogil:
-    cdef double room[11 * ABREAST + SLACK]  # two rows, and the nine vectors of each strip
-    cdef double[ABREAST] centres, firsts, seconds
+    cdef double room[11 * ABREAST + SLACK]  # two rows, two sums, and the seven vectors of a strip
+    cdef double centres[ABREAST]
     cdef uint64_t digests[ABREAST]
     cdef double* buffer = aligned(room)
-    cdef Strip* strips = <Strip*>(buffer + 2 * ABREAST)
-    cdef Py_ssize_t i, k, count = series.count, n_strips = (count + LANES - 1) // LANES
+    cdef double* sums = buffer + 2 * ABREAST
+    cdef Strip* strips = <Strip*>(sums + 2 * ABREAST)
+    cdef Py_ssize_t i, k, n = series.first.n, count = series.count, n_gaps = 0
+    cdef Py_ssize_t n_blocks = (n + BLOCK - 1) // BLOCK, n_strips = (count + LANES - 1) // LANES
     cdef const double* x = read_row(series, 0, buffer)
-    cdef Strip* strip
+    cdef double* blocks = sums
+    cdef Data placeholder = contiguous(x, n)
+    cdef double both[2]
     cdef double mean, mean_error, sd
     cdef bint settled
-    cdef Py_ssize_t n_gaps = 0
+    if n_blocks > 1:
+        blocks = <double*>malloc(n_blocks * 2 * ABREAST * sizeof(double))
+        if not blocks:
+            return count
     for k in range(n_strips):
-        strip = &strips[k]
-        strip.centre = load_some(x + k * LANES, count - k * LANES, 0.0)
-        strip.first = strip.second = splat(0.0)
-        begin(&strip.sums, strip.centre)
-    for i in range(min(LANES, series.first.n)):
-        if series.lengths:
-            sweep(series, i, True, strips, buffer)
-        else:
-            sweep(series, i, False, strips, buffer)
-        for k in range(n_strips):
-            strip = &strips[k]
-            strip.first = strip.first + strip.sums.first
-            strip.second = strip.second + (strip.sums.second[0] + strip.sums.second[1])
-            strip.sums.first = strip.sums.second[0] = strip.sums.second[1] = splat(0.0)
+        strips[k].centre = load_some(x + k * LANES, count - k * LANES, 0.0)
+        begin(&strips[k].sums, strips[k].centre)
+    for i in range(n_blocks):
+        sum_block(series, i * BLOCK, strips, buffer, blocks + i * 2 * ABREAST)
+    if n_blocks > 1:
+        for k in range(count):
+            reduce(&RECALL, &placeholder, blocks + k, both)
+            sums[k], sums[ABREAST + k] = both[0], both[1]
+        free(blocks)
     for k in range(n_strips):
-        strip, i = &strips[k], k * LANES
-        store(out.low + i, strip.sums.low)
-        store(out.high + i, strip.sums.high)
-        store(centres + i, strip.centre)
-        store(firsts + i, strip.first)
-        store(seconds + i, strip.second)
-        store(buffer + i, strip.sums.digest)
+        store(out.low + k * LANES, strips[k].sums.low)
+        store(out.high + k * LANES, strips[k].sums.high)
+        store(centres + k * LANES, strips[k].centre)
+        store(buffer + k * LANES, strips[k].sums.digest)
     memcpy(digests, buffer, count * sizeof(double))
     for k in range(count):
-        fingerprints[k] = fingerprint_of(digests[k])
-        out.total[k] = series.first.n
+        fingerprints[k], out.total[k] = fingerprint_of(digests[k]), n
     if series.lengths:
         memcpy(out.total, series.lengths, count * sizeof(double))
     for k in range(count):
         settled = find_moments(
-            out.total[k], firsts[k], seconds[k], centres[k], 1.0, &mean, &mean_error, &sd
+            out.total[k], sums[k], sums[ABREAST + k], centres[k], 1.0, &mean, &mean_error, &sd
         )
         # NaN and infinities fail one test or the other.
         settled &= can_square(half_range(out.low[k], out.high[k]))

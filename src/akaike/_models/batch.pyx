@@ -20,6 +20,7 @@ cpdef enum:
 
 cdef enum:
     PENDING = -1
+    FEWEST = 4  # series worth summarising side by side
     SHORT = 32  # series of up to this length are worth copying, to be summarised side by side
 
 cdef const FirstPass* FIRST_PASS = <const FirstPass*>table_of("summary")
@@ -53,7 +54,8 @@ cdef class Batch:
     cdef Fitter fitter
     cdef Layout layout
     cdef Grid values, weights, mask
-    cdef bint omit_nan, sifted, across, gathered
+    cdef bint omit_nan, sifted
+    cdef bint across, gathered  # whether series are summarised side by side: in place, or copied
     cdef Py_ssize_t tile
 
     def __init__(
@@ -66,8 +68,12 @@ cdef class Batch:
         self.mask = layout.grid(mask)
         self.tile = layout.tile_of(&self.values, layout.longest)
         self.sifted = weights is not None or mask is not None
-        cdef bint abreast = fitter.by_summary and not self.sifted and layout.n_series >= 8
-        self.across = abreast and self.tile > 1 and layout.longest <= BLOCK
+        cdef bint abreast = fitter.by_summary and not self.sifted
+        # A few long columns are read faster in tiles, which go through memory in order.
+        self.across = (
+            abreast and layout.tile_of(&self.values, 1) > 1
+            and layout.n_series >= (8 if layout.longest <= BLOCK else 64)
+        )
         self.gathered = abreast and not self.across and layout.total <= 0.75 * SHORT * layout.n_series
         cdef cnp.npy_intp[2] shape = [layout.n_series, fitter.width]
         self.codes = cnp.PyArray_EMPTY(1, shape, cnp.NPY_INT8, 0)
@@ -107,14 +113,14 @@ cdef class Batch:
         cdef Abreast series = Abreast(data, self.values.step, n, NULL)
         cdef double lengths[ABREAST]
         cdef Py_ssize_t k, n_gaps = n
-        cdef bint together = self.across or self.gathered and self.gather(
-            reader, first, &series, lengths
+        cdef bint together = n >= FEWEST and (
+            self.across or self.gathered and self.gather(reader, first, &series, lengths)
         )
         s.n = n
         if together:
             n_gaps = FIRST_PASS.across(&series, &s, self.fingerprint_at + first)
         for k in range(n if n_gaps else 0):
-            if together and not isnan(s.low[k]):
+            if n_gaps < n and not isnan(s.low[k]):
                 continue
             if self.prepare(reader, first + k, &data, &summary) != PENDING:
                 summary = MISSING
@@ -146,7 +152,7 @@ cdef class Batch:
         for j in range(longest):
             for k in range(count):
                 rows[j * count + k] = starts[k][min(j, lasts[k])]
-        series.first, series.step, series.lengths = contiguous(rows, longest), sizeof(double), lengths
+        series[0] = Abreast(contiguous(rows, longest), sizeof(double), count, lengths)
         series.first.stride = count * sizeof(double)
         return True
 
