@@ -85,6 +85,12 @@ def test_shapes_and_containers(model, method):
     np.testing.assert_allclose(masked.compressed(), expected[x != 0.25])
 
 
+def test_prob_is_masked_where_either_end_is():
+    a, b = np.ma.masked_equal([[0], [9]], 9), np.ma.masked_equal([1, 9, 2], 9)
+    assert ak.Uniform(0, 4).prob(a, b).tolist() == [[0.25, None, 0.5], [None] * 3]
+    assert ak.Uniform(0, 4).prob(0, b).tolist() == [0.25, None, 0.5]
+
+
 def test_bad_arguments_are_named():
     model = ak.Normal()
     with pytest.raises(ValueError, match=r"between 0 and 1, but p\[1\] is 95.0"):

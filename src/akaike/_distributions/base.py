@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 import numpy as np
 
-from akaike._models.arrays import as_array, masked_like, place
+from akaike._models.arrays import as_array, is_masked_array, masked_like, place
 from akaike._models.density import Density
 from akaike._models.outline import Outline
 
@@ -216,8 +216,13 @@ class Distribution(Density):
         >>> print(f"{akaike.Normal().prob(-1, 1):.4f} {akaike.Normal().prob(10, 11):.3e}")
         0.6827 7.620e-24
         """
-        a, b = np.broadcast_arrays(_floats(a, "a"), _floats(b, "b"))
-        shape, a, b = a.shape, a.reshape(-1), b.reshape(-1)
+        ends = np.broadcast_arrays(_floats(a, "a"), _floats(b, "b"))
+        p = self._between(ends[0].reshape(-1), ends[1].reshape(-1), ends[0].shape)
+        if is_masked_array(a) or is_masked_array(b):
+            return np.ma.masked_array(p, np.ma.getmaskarray(a) | np.ma.getmaskarray(b))
+        return p
+
+    def _between(self, a: np.ndarray, b: np.ndarray, shape: tuple[int, ...]) -> Any:
         bad = np.flatnonzero(a > b)
         if bad.size:
             raise ValueError(
