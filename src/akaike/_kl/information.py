@@ -111,12 +111,14 @@ def kl_divergence(g: Any, f: Any) -> float:
         value = _closed_form(g, f)
         if math.isnan(value):
             value = quadrature.divergence(g._placed, f._placed)
-        return _reached(value, "the KL information of", g, f)
-    true, model = convert(g, "g"), convert(f, "f")
-    value = _closed_form(true.model, model.model) if true[1:] == model[1:] else math.nan
+    else:
+        true, model = convert(g, "g"), convert(f, "f")
+        value = _closed_form(true.model, model.model) if true[1:] == model[1:] else math.nan
+        if math.isnan(value):
+            value = quadrature.divergence(_placed(true), _placed(model))
     if math.isnan(value):
-        value = quadrature.divergence(_placed(true), _placed(model))
-    return _reached(value, "the KL information of", g, f)
+        raise _out_of_reach("the KL information of", g, f)
+    return value
 
 
 def expected_loglik(g: Any, f: Any) -> float:
@@ -155,7 +157,9 @@ def entropy(g: Any) -> float:
     """
     model, _, scale = convert(g, "g")
     value = quadrature.entropy(model._placed) if isinstance(model, Foreign) else model.entropy()
-    return _reached(value, "the entropy of", g) + math.log(scale)
+    if math.isnan(value):
+        raise _out_of_reach("the entropy of", g)
+    return value + math.log(scale)
 
 
 def _closed_form(g: Any, f: Any) -> float:
@@ -180,9 +184,7 @@ def _placed(moved: Moved) -> tuple[Any, float, float, tuple[float, float]]:
     return outline, shift + stretch * loc, stretch * scale, support
 
 
-def _reached(value: float, what: str, *models: Any) -> float:
-    if not math.isnan(value):
-        return value
+def _out_of_reach(what: str, *models: Any) -> ArithmeticError:
     names = (model.dist.name if hasattr(model, "dist") else repr(model) for model in models)
     if all(isinstance(model, Distribution) for model in models):
         cause = "a peak is too narrow for its distance from zero, or a parameter too extreme"
@@ -191,6 +193,6 @@ def _reached(value: float, what: str, *models: Any) -> float:
             "a logpdf is -inf, NaN or imprecise where g has mass, "
             "or a density does not integrate to 1"
         )
-    raise ArithmeticError(
+    return ArithmeticError(
         f"{what} {' against '.join(names)} could not be computed to 1e-9: {cause}"
     )
