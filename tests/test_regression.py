@@ -247,3 +247,10 @@ def test_robust_errors_beside_fixed_coefficients():
     f = akaike.fit(y, Regression(X, intercept=False), fixed={"x1": 0.2})
     expected = sm.OLS(y - 0.2 * X[:, 1], X[:, ::2]).fit().HC0_se
     assert_allclose([f.robust_stderr["x0"], f.robust_stderr["x2"]], expected, rtol=1e-10)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_coefficients_that_overflow_are_not_taken_for_an_exact_fit(intercept):
+    model = akaike.Regression(np.array([1, 4, 2, 8, 5]) * 1e-310, intercept)
+    with pytest.raises(akaike.FitError, match="estimates overflow"):
+        akaike.fit([0.3, 1.0, 0.1, 2.0, 3.0], model)

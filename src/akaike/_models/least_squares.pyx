@@ -2,7 +2,7 @@
 cimport cython
 cimport numpy as cnp
 from libc.float cimport DBL_EPSILON
-from libc.math cimport M_PI, fabs, fma, isfinite, isnan, log, sqrt
+from libc.math cimport INFINITY, M_PI, fabs, fma, isfinite, isnan, log, sqrt
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
@@ -87,7 +87,7 @@ cdef class LeastSquares(Fitter):
         cdef double scale = rms if is_free else self.scale
         coef[p], row[N_PARAMS], row[N_OBS] = scale, self.design.centred + p + is_free, n
         row[LOGLIK] = -n * (0.5 * log(2 * M_PI) + log(scale) + 0.5 * (rms / scale) ** 2)
-        if is_free and rms <= DBL_EPSILON * rounding:
+        if is_free and rms <= DBL_EPSILON * rounding < INFINITY:
             return EXACT
         return OK if isfinite(row[LOGLIK]) and isfinite(intercept) else OVERFLOWED
 
