@@ -65,9 +65,10 @@ def fit(
     no_options = fixed is bounds is weights is censoring is truncation is None
     if no_options and type(x) is ndarray and nan_policy == "raise":
         # The commonest call, in which the checks below would be a tenth of a small fit's time.
-        estimator = ESTIMATORS.get(model) if type(model) is str else model
-        if isinstance(estimator, Estimator) and estimator.independent:
-            return estimator.estimate(Sample(as_array(x)), {})
+        if type(model) is str and model in ESTIMATORS:
+            return ESTIMATORS[model].estimate(Sample(as_array(x)), {})
+        if isinstance(model, Estimator) and model.independent:
+            return model.estimate(Sample(as_array(x)), {})
     estimator = resolve(model) if bounds is None else resolve(model).within(bounds)
     held = {} if fixed is None else estimator.check_fixed(fixed)
     if not estimator.independent:

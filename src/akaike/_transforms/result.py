@@ -35,6 +35,8 @@ class TransformedFit(Fit):
     kind: str
     #: The centre of the fitted form; None if the inner model needs the textbook form.
     center: float | None
+    #: Whether float64 can keep the data's values at the fitted λ.
+    holds: bool
     #: The factor from the fitted λ to that of `transform`; 0 if there is no such transform.
     _kept = 0.0
     #: For an AR model about a centre, the corrected AIC of each order at its own best λ.
@@ -53,18 +55,14 @@ class TransformedFit(Fit):
     ) -> None:
         # `Fit.__init__` wants the estimator, which a small fit has no time to build from `form`.
         spec, _, self.center, _ = self._form = form
-        self.name, self.kind, self._kept = spec.name, spec.kind, kept
+        self.name, self.kind = spec.name, spec.kind
+        self._kept, self.holds = kept, kept == 1.0
         self._sample, self._fixed, self._n_obs = sample, fixed, n_obs
         self.params, self.loglik, self.status = params, loglik, status
 
     @cached_property
     def _estimator(self) -> Centered:  # type: ignore[override]
         return Centered(*self._form)
-
-    @cached_property
-    def holds(self) -> bool:
-        """Whether float64 can keep the data's values at the fitted λ."""
-        return self._kept == 1
 
     @cached_property
     def transform(self) -> PowerTransform:
