@@ -245,7 +245,7 @@ def number_items(cnp.ndarray labels):
 
 
 def number_strings(cnp.ndarray objects):
-    """A code for each row, and each code's text, in sorted order; None unless all are plain `str`."""
+    """A code for each row, and the codes' sorted texts; None unless all are plain `str`."""
     cdef Py_ssize_t i, count, first = 0, n = len(objects), stride = cnp.PyArray_STRIDE(objects, 0)
     cdef const char* items = cnp.PyArray_BYTES(objects)
     cdef int32_t[::1] codes = np.empty(n, np.int32)

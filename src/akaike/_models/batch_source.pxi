@@ -1,0 +1,175 @@
+# How a batch reads its series: which values count, where they are copied, and their summaries.
+
+cdef enum:
+    FEWEST = 4  # series that are worth summarising side by side
+    SHORT = 32  # the longest series that is worth copying for that
+
+cdef const FirstPass* FIRST_PASS = <const FirstPass*>table_of("summary")
+cdef Summary MISSING = Summary(False, 1.0, NAN, 1.0, 1.0, 0.0, 1.0, 0)
+# A fit makes several passes, so a strided or narrow series is copied once, up to this length.
+cdef Py_ssize_t LONGEST_COPY = 1 << 18
+
+# One thread's means of reading series. The buffers are allocated on first use.
+cdef struct Reader:
+    Tile tile
+    Py_ssize_t next     # the series after the last one read
+    Py_ssize_t stop
+    double* copy
+    Py_ssize_t copy_size
+    bint alone          # whether a fit may use threads of its own
+
+
+cdef inline double* new_values(Py_ssize_t n) noexcept nogil:
+    return <double*>malloc(n * sizeof(double))
+
+
+cdef inline bint reserve(Reader* reader, Py_ssize_t n) noexcept nogil:
+    """Makes room for n values in `copy`, if there is the memory."""
+    if n > reader.copy_size:
+        free(reader.copy)
+        reader.copy = new_values(n)
+        reader.copy_size = n if reader.copy else 0
+    return n <= reader.copy_size
+
+
+@cython.final
+cdef class Source:
+    """The series of a batch. It keeps the fingerprint of each that is read."""
+
+    cdef Layout layout
+    cdef Grid values, weights, mask
+    cdef bint omit_nan, sifted
+    cdef bint across, gathered  # whether series can be summarised side by side: in place, or copied
+    cdef Py_ssize_t tile
+    cdef uint64_t* fingerprints
+
+    cdef open(self, Layout layout, values, weights, mask, bint omit_nan):
+        self.layout, self.omit_nan = layout, omit_nan
+        self.values = layout.grid(values)
+        self.weights = layout.grid(weights)
+        self.mask = layout.grid(mask)
+        self.tile = layout.tile_of(&self.values, layout.longest)
+        self.sifted = weights is not None or mask is not None
+        if not self.sifted:
+            # A few long columns are read faster in tiles, which go through memory in order.
+            self.across = layout.tile_of(&self.values, 1) > 1 and layout.n_series >= (
+                8 if layout.longest <= BLOCK else 64
+            )
+            self.gathered = layout.total <= 0.75 * SHORT * layout.n_series
+
+    cdef int prepare(
+        self, Reader* reader, Py_ssize_t i, Data* data, Summary* summary
+    ) noexcept nogil:
+        """Gives the values of series i that count, and their summary. PENDING if all is well."""
+        data[0] = self.fetch(reader, i)
+        cdef Data series = data[0]
+        cdef bint plain = data.dtype == cnp.NPY_DOUBLE and data.stride == sizeof(double)
+        cdef bint sifted = self.sifted, copied = sifted or not (plain or data.n > LONGEST_COPY)
+        cdef Py_ssize_t n = data.n, size = 2 * n if self.weights.data.values else n
+        while True:
+            if copied:
+                if not reserve(reader, size):
+                    return OUT_OF_MEMORY
+                copy_values(&series, 0, n, reader.copy)
+                data[0] = self.sift(i, reader.copy, n) if sifted else contiguous(reader.copy, n)
+            if data.n == 0:
+                return UNREADABLE
+            data.threaded = reader.alone
+            summarize(data, summary)
+            if summary.finite or sifted or not self.omit_nan:
+                break
+            copied = sifted = True
+        self.fingerprints[i] = summary.fingerprint
+        return PENDING if summary.finite else UNREADABLE
+
+    cdef inline Data fetch(self, Reader* reader, Py_ssize_t i) noexcept nogil:
+        """Series i: from a tile, if series share cache lines and are being read in turn."""
+        cdef Tile* tile = &reader.tile
+        cdef const char* coming
+        cdef bint in_turn = i == reader.next
+        reader.next = i + 1
+        if self.tile == 1:
+            # Groups are taken in the order of their labels, not of their rows.
+            coming = self.layout.part(&self.values, min(i + 8, reader.stop - 1)).values
+            prefetch(coming)
+            prefetch(coming + 64)
+        elif in_turn and not tile.first <= i < tile.first + tile.count:
+            tile.values = tile.values if tile.values else new_values(self.tile * tile.n)
+            if tile.values:
+                tile.first, tile.count = i, min(self.tile, reader.stop - i)
+                self.layout.read_tile(&self.values, tile[0])
+        if tile.first <= i < tile.first + tile.count:
+            return contiguous(tile.values + (i - tile.first) * tile.n, tile.n)
+        return self.layout.part(&self.values, i)
+
+    cdef Data sift(self, Py_ssize_t i, double* x, Py_ssize_t n) noexcept nogil:
+        """Moves the values that count to the front of `x`, and puts their weights from x[n]."""
+        cdef double hidden[BLOCK]
+        cdef double* w = x + n if self.weights.data.values else NULL
+        cdef bint masked = self.mask.data.values != NULL, counts
+        cdef Py_ssize_t j, kept = 0
+        cdef Data weights = self.layout.part(&self.weights, i)
+        cdef Data mask = self.layout.part(&self.mask, i)
+        if w:
+            copy_values(&weights, 0, n, w)
+        for j in range(n):
+            counts = (x[j] == x[j]) | (not self.omit_nan)
+            if masked:
+                if j % BLOCK == 0:
+                    copy_values(&mask, j, min(<Py_ssize_t>BLOCK, n - j), hidden)
+                counts &= hidden[j % BLOCK] == 0
+            if w:
+                counts &= w[j] > 0
+                w[kept] = w[j]
+            x[kept] = x[j]
+            kept += counts
+        cdef Data data = contiguous(x, kept)
+        data.weights = w
+        return data
+
+    cdef void summarize_many(self, Reader* reader, Py_ssize_t first, Summaries* s) noexcept nogil:
+        """Summarises s.n series, side by side as far as it can."""
+        cdef Summary summary
+        cdef Data data = self.layout.part(&self.values, first)
+        cdef Abreast series = Abreast(data, self.values.step, s.n, NULL)
+        cdef double lengths[ABREAST]
+        cdef Py_ssize_t k, n_gaps = s.n
+        if s.n >= FEWEST and (
+            self.across or self.gathered and self.gather(reader, first, &series, lengths)
+        ):
+            n_gaps = FIRST_PASS.across(&series, s, self.fingerprints + first)
+        for k in range(s.n if n_gaps else 0):
+            if n_gaps < s.n and not isnan(s.low[k]):
+                continue
+            if self.prepare(reader, first + k, &data, &summary) != PENDING:
+                summary = MISSING
+            s.total[k], s.low[k], s.high[k] = summary.total, summary.low, summary.high
+            s.mean[k], s.mean_error[k], s.sd[k] = summary.mean, summary.mean_error, summary.sd
+
+    cdef bint gather(
+        self, Reader* reader, Py_ssize_t first, Abreast* series, double* lengths
+    ) noexcept nogil:
+        """Copies short series side by side. Any other is given one zero, and so is left out."""
+        cdef const double* starts[ABREAST]
+        cdef Py_ssize_t lasts[ABREAST]
+        cdef Py_ssize_t j, k, count = series.count, longest = 1
+        cdef double zero = 0.0
+        cdef Data data
+        if not reserve(reader, 2 * SHORT * count):
+            return False
+        cdef double* rows = reader.copy
+        cdef double* converted = rows + SHORT * count
+        for k in range(count):
+            data = self.layout.part(&self.values, first + k)
+            if not 0 < data.n <= SHORT:
+                data = contiguous(&zero, 1)
+            starts[k] = read(&data, 0, data.n, converted + k * SHORT)
+            prefetch(starts[k])
+            prefetch(starts[k] + data.n - 1)
+            lengths[k], lasts[k], longest = data.n, data.n - 1, max(longest, data.n)
+        for j in range(longest):
+            for k in range(count):
+                rows[j * count + k] = starts[k][min(j, lasts[k])]
+        series[0] = Abreast(contiguous(rows, longest), sizeof(double), count, lengths)
+        series.first.stride = count * sizeof(double)
+        return True
