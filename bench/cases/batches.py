@@ -109,6 +109,16 @@ def normal_columns(length, n_series):
     }
 
 
+def short_columns(model, estimates):
+    x = positive(20, 100_000)
+    return {"akaike": lambda: akaike.fit_many(x, model).params, "numpy": lambda: estimates(x)}
+
+
+def log_moments(x):
+    logs = np.log(x)
+    return logs.mean(axis=0), logs.std(axis=0)
+
+
 def regressions():
     x, y = heavy(200, 3), np.random.default_rng(1).normal(size=(200, 1000))
     design = np.column_stack([np.ones(len(x)), x])
@@ -186,6 +196,18 @@ CASES = [
             quick=False,
         )
         for length, n in ((20, 100_000), (2048, 1024), (100_000, 20))
+    ),
+    *(
+        Case(
+            f"fit_many, {model}, 100,000 C-order columns of 20",
+            partial(short_columns, model, estimates),
+            quick=False,
+        )
+        for model, estimates in {
+            "exponential": lambda x: 1 / x.mean(axis=0),
+            "uniform": lambda x: (x.min(axis=0), x.max(axis=0)),
+            "lognormal": log_moments,
+        }.items()
     ),
     Case("fit_many, Regression, 1,000 × 200", regressions, quick=False),
     Case("table transform, 10,000 × 200", partial(boxcox_map, False), quick=False),

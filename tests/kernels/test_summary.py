@@ -25,6 +25,10 @@ def test_moments(x):
     assert abs(Fraction(sample.sd) ** 2 - variance) <= Fraction(1e-13) * variance
 
 
+def test_a_range_whose_half_rounds_to_zero():
+    assert read_sample([5e-324, 0, 5e-324, 5e-324]).mean == 5e-324
+
+
 @pytest.mark.parametrize("n", range(1, 70))
 def test_every_length(n):
     sample = read_sample(X[:n], weights=X[n : 2 * n])

@@ -1,5 +1,6 @@
 """One checked series of observations, with what a first pass over it tells."""
 cimport numpy as cnp
+from libc.float cimport DBL_MIN
 from libc.math cimport frexp, isfinite, isnan, ldexp
 
 from akaike._kernels.moments cimport FirstPass, can_square, find_moments, fingerprint_of, half_range
@@ -33,7 +34,7 @@ cdef void summarize(const Data* data, Summary* summary) noexcept nogil:
             return
         reach = half_range(summary.low, summary.high)
         if consts[1] == 1.0 and not can_square(reach):
-            frexp(reach, &exponent)
+            frexp(max(reach, DBL_MIN), &exponent)
             consts[0] = 0.5 * summary.low + 0.5 * summary.high
             consts[1] = ldexp(1.0, -max(exponent, -1000))
             continue
