@@ -219,7 +219,8 @@ class Distribution(Density):
         ends = np.broadcast_arrays(_floats(a, "a"), _floats(b, "b"))
         p = self._between(ends[0].reshape(-1), ends[1].reshape(-1), ends[0].shape)
         if is_masked_array(a) or is_masked_array(b):
-            return np.ma.masked_array(p, np.ma.getmaskarray(a) | np.ma.getmaskarray(b))
+            masks = [np.ma.getmaskarray(np.ma.asarray(end)) for end in (a, b)]
+            return np.ma.masked_array(p, masks[0] | masks[1])
         return p
 
     def _between(self, a: np.ndarray, b: np.ndarray, shape: tuple[int, ...]) -> Any:
