@@ -11,7 +11,7 @@ from akaike._kernels.family cimport (
     FROM_ZERO, INDEX, INV, LOCATION, LOG_LOCATION, LOGLIK, LOGPDF, LOGS, LOGS_2, LOWER_END,
     MANY, MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, ORIGIN, OWN, POSITIVE, POWER, POWER_2, REAL,
     RECIPROCAL, SCALE, SCORE, SHIFT, SUMS, TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE,
-    Densities, Domain, Family, Mode, Role, Sketch, Solutions, quantile, set_consts,
+    Densities, Domain, Family, Mode, Role, Sketch, Solutions, quantile, set_consts, sum_terms,
 )
 from akaike._kernels.moments cimport Summaries
 from akaike._kernels.order cimport median
@@ -20,7 +20,7 @@ from akaike._kernels.simd cimport (
     store_some, total, vabs, vec, vfma, vmax, vmin, vsqrt, where,
 )
 from akaike._kernels.special cimport HALF_LOG_2PI, digamma_gap, half_step, stirling_error
-from akaike._kernels.stream cimport BLOCK, Block, Data, Kernel, Summary, reduce, register
+from akaike._kernels.stream cimport BLOCK, Block, Data, Kernel, Summary, register
 
 include "terms.pxi"
 include "closed_form.pxi"
@@ -72,7 +72,7 @@ cdef void sum_scores(
     """The family's sums at any parameters, which is where its sufficient statistics come from."""
     cdef double c[N_CONSTS]
     set_consts(&table, family, working, origin, c)
-    reduce(&table.score, data, c, sums)
+    sum_terms(&table, SCORE, data, c, sums)
 
 
 cdef Family* add_family(
@@ -81,7 +81,7 @@ cdef Family* add_family(
 ) noexcept:
     cdef Family* family = &families[table.n_families]
     table.n_families += 1
-    family.name, family.domain, family.logpdf = name, domain, logpdf
+    family.name, family.domain, family.logpdf, family.cost = name, domain, logpdf, 1.0
     family.roles = [first, second, third, fourth]
     family.n_params = 1 + (second != ABSENT) + (third != ABSENT) + (fourth != ABSENT)
     return family

@@ -5,7 +5,7 @@
 from libc.math cimport exp, log
 
 from akaike._kernels.moments cimport Summaries
-from akaike._kernels.stream cimport Block, BlockMap, Data, Kernel, Summary
+from akaike._kernels.stream cimport Block, BlockMap, Data, Kernel, Summary, reduce
 
 
 cdef enum:
@@ -86,6 +86,7 @@ cdef struct Family:
     int n_params
     Role roles[MAX_PARAMS]
     Domain domain
+    double cost     # of its sums, as a multiple of a pooled logarithm's
     BlockMap logpdf
     void (*prepare)(const double* working, double origin, double* consts) noexcept nogil
     void (*loops)(Mode mode, const Block* block, const double* consts, double* out) noexcept nogil
@@ -173,6 +174,15 @@ cdef inline void set_consts(
         consts[j] = 0.0
     consts[INDEX] = family - table.families
     family.prepare(working, origin, consts)
+
+
+cdef inline void sum_terms(
+    const Densities* table, Mode mode, const Data* data, const double* consts, double* sums
+) noexcept nogil:
+    """The sums for LOGLIK or SCORE, on as many threads as the family's cost pays for."""
+    cdef Kernel kernel = table.score if mode == SCORE else table.loglik
+    kernel.cost *= table.families[<int>consts[INDEX]].cost
+    reduce(&kernel, data, consts, sums)
 
 
 cdef inline double quantile(const Sketch* sketch, double p) noexcept nogil:

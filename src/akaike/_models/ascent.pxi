@@ -1,19 +1,19 @@
 # One climb of a family's likelihood, from one start.
 
 cdef inline void add_sums(
-    const Kernel* kernel, const Data* data, const double* consts, double* sums
+    Mode mode, const Data* data, const double* consts, double* sums
 ) noexcept nogil:
     cdef double more[N_SUMS]
     cdef int j
     if data.n:
-        reduce(kernel, data, consts, more)
+        sum_terms(TABLE, mode, data, consts, more)
         for j in range(N_SUMS):
             sums[j] += more[j]
 
 
 cdef double objective(const double* theta, double* grad, void* context) noexcept nogil:
     cdef Ascent* a = <Ascent*>context
-    cdef const Kernel* kernel = &TABLE.score if grad else &TABLE.loglik
+    cdef Mode mode = SCORE if grad else FOR_LOGLIK
     cdef double[MAX_PARAMS] working, slopes, drags, score
     cdef double sums[N_SUMS]
     cdef double consts[N_CONSTS]
@@ -23,12 +23,12 @@ cdef double objective(const double* theta, double* grad, void* context) noexcept
     set_consts(TABLE, a.family, working, a.origin, consts)
     if not isfinite(consts[CONSTANT]):
         return -INFINITY
-    reduce(kernel, <const Data*>&a.pilot if a.on_pilot else a.data, consts, sums)
+    sum_terms(TABLE, mode, <const Data*>&a.pilot if a.on_pilot else a.data, consts, sums)
     if a.on_pilot:
         for j in range(N_SUMS):
             sums[j] *= (a.summary.total - a.pile_weight) / a.pilot.n
-        add_sums(kernel, &a.extremes, consts, sums)
-        add_sums(kernel, &a.pile, consts, sums)
+        add_sums(mode, &a.extremes, consts, sums)
+        add_sums(mode, &a.pile, consts, sums)
     # The unit's logarithm is a constant that would only add rounding.
     value = sums[VALUE] + sums[COUNT] * (consts[CONSTANT] + log(a.unit))
     if grad:

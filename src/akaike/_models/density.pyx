@@ -3,9 +3,9 @@ cimport numpy as cnp
 from libc.math cimport INFINITY, isfinite, isinf, isnan
 
 from akaike._kernels.family cimport (
-    CONSTANT, COUNT, N_SUMS, RECIPROCAL, VALUE, set_consts, to_working,
+    CONSTANT, COUNT, LOGLIK, N_SUMS, RECIPROCAL, VALUE, set_consts, sum_terms, to_working,
 )
-from akaike._kernels.stream cimport BLOCK, apply, contiguous, reduce, table_of, view
+from akaike._kernels.stream cimport BLOCK, apply, contiguous, table_of, view
 from akaike._models.arrays cimport as_array, is_dask, is_masked_array, masked_like
 
 cnp.import_array()
@@ -34,7 +34,7 @@ cdef void prepare(const Family* family, const double* params, double* consts) no
 
 cdef double total_loglik(const Data* data, const double* consts) noexcept nogil:
     cdef double sums[N_SUMS]
-    reduce(&TABLE.loglik, data, consts, sums)
+    sum_terms(TABLE, LOGLIK, data, consts, sums)
     return sums[VALUE] + sums[COUNT] * consts[CONSTANT]
 
 

@@ -8,15 +8,16 @@ from libcpp.vector cimport vector
 
 from akaike._kernels.family cimport (
     ABOVE_HALF, ABOVE_ZERO, CONSTANT, COUNT, EXP_LOCATION, FROM_ZERO, INV, LOCATION, LOG_LOCATION,
-    LOWER_END, MANY, MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, POSITIVE, REAL, RECIPROCAL, SCALE,
-    SUMS, TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE, Densities, Family, Role, Sketch,
-    Solutions, quantile, set_consts, to_public, to_working,
+    LOGLIK as FOR_LOGLIK, LOWER_END, MANY, MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, POSITIVE,
+    REAL, RECIPROCAL, SCALE, SCORE, SUMS, TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE,
+    Densities, Family, Mode, Role, Sketch, Solutions, quantile, set_consts, sum_terms, to_public,
+    to_working,
 )
 from akaike._kernels.moments cimport Summaries
 from akaike._kernels.order cimport copy_between, sort_values, sorted_copy, thin
 from akaike._kernels.special cimport digamma_gap
 from akaike._kernels.stream cimport (
-    Block, Data, Kernel, Summary, apply, contiguous, read, reduce, view,
+    Block, Data, Summary, apply, contiguous, read, reduce, view,
 )
 from akaike._models.density cimport densities, family_named, prepare, total_loglik
 from akaike._models.fitter cimport (
@@ -230,7 +231,7 @@ cdef class DistributionFitter(Fitter):
         cdef int j, n = self.family.n_params
         cdef double origin = self.unpack(values, working, consts)
         with nogil:
-            reduce(&TABLE.score if with_score else &TABLE.loglik, &sample.data, consts, sums)
+            sum_terms(TABLE, SCORE if with_score else FOR_LOGLIK, &sample.data, consts, sums)
         sample.raise_pending()
         loglik = sums[VALUE] + sums[COUNT] * consts[CONSTANT]
         if not with_score:

@@ -23,7 +23,7 @@ cdef double slice_loglik(Scan* scan, const Family* family, Py_ssize_t first, Py_
         return total_loglik(&part, consts)
     if not part.weights:
         return part.n * consts[CONSTANT]
-    reduce(&TABLE.loglik, &part, consts, sums)
+    sum_terms(TABLE, FOR_LOGLIK, &part, consts, sums)
     return sums[COUNT] * consts[CONSTANT]
 
 

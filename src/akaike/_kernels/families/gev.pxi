@@ -72,6 +72,7 @@ cdef bint gev_pile_start(const Sketch* sketch, int attempt, double* p) noexcept 
 
 
 cdef Family* GEV = add_family("gev", ANY_VALUE, TAIL_SHAPE, LOCATION, SCALE)
+GEV.cost = 4.0
 GEV.prepare = gev_prepare
 GEV.loops = gev_loops
 GEV.score = gev_score

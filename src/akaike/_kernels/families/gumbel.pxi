@@ -43,6 +43,7 @@ cdef bint gumbel_min_start(const Sketch* sketch, int attempt, double* p) noexcep
 
 
 cdef Family* GUMBEL = add_family("gumbel", ANY_VALUE, LOCATION, SCALE)
+GUMBEL.cost = 2.0
 GUMBEL.prepare = gumbel_prepare
 GUMBEL.loops = gumbel_loops
 GUMBEL.score = location_scale_score
@@ -50,6 +51,7 @@ GUMBEL.start = gumbel_start
 GUMBEL.curved = True
 
 cdef Family* GUMBEL_MIN = add_family("gumbel_min", ANY_VALUE, LOCATION, SCALE)
+GUMBEL_MIN.cost = 2.0
 GUMBEL_MIN.prepare = gumbel_min_prepare
 GUMBEL_MIN.loops = gumbel_loops
 GUMBEL_MIN.score = location_scale_score

@@ -213,6 +213,7 @@ cdef void johnson_su_from_limits(const double* wider, double* p) noexcept nogil:
 cdef Family* JOHNSON_LIMITS = add_family(
     "johnson_limits", ANY_VALUE, REAL, NON_NEGATIVE, LOCATION, SCALE
 )
+JOHNSON_LIMITS.cost = 6.0
 JOHNSON_LIMITS.prepare = johnson_limits_prepare
 JOHNSON_LIMITS.loops = johnson_limits_loops
 JOHNSON_LIMITS.score = johnson_limits_score
@@ -221,6 +222,7 @@ JOHNSON_LIMITS.pile_start = johnson_limits_pile_start
 JOHNSON_LIMITS.walled = True
 
 cdef Family* JOHNSON_SU = add_family("johnson_su", ANY_VALUE, REAL, POSITIVE, LOCATION, SCALE)
+JOHNSON_SU.cost = 4.0
 JOHNSON_SU.prepare = johnson_su_prepare
 JOHNSON_SU.loops = johnson_su_loops
 JOHNSON_SU.score = johnson_su_score

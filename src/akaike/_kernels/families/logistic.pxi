@@ -33,6 +33,7 @@ cdef bint logistic_start(const Sketch* sketch, int attempt, double* p) noexcept 
 
 
 cdef Family* LOGISTIC = add_family("logistic", ANY_VALUE, LOCATION, SCALE)
+LOGISTIC.cost = 2.0
 LOGISTIC.prepare = logistic_prepare
 LOGISTIC.loops = logistic_loops
 LOGISTIC.score = location_scale_score

@@ -35,6 +35,7 @@ cdef double lognormal_solve(const Data* data, const Summary* summary, double* p)
 
 
 cdef Family* LOGNORMAL = add_family("lognormal", ABOVE_ZERO, LOG_LOCATION, SCALE)
+LOGNORMAL.cost = 2.0
 LOGNORMAL.prepare = lognormal_prepare
 LOGNORMAL.loops = lognormal_loops
 LOGNORMAL.score = location_scale_score

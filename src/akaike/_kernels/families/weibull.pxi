@@ -31,6 +31,7 @@ cdef bint weibull_start(const Sketch* sketch, int attempt, double* p) noexcept n
 
 
 cdef Family* WEIBULL = add_family("weibull", ABOVE_ZERO, POSITIVE, EXP_LOCATION)
+WEIBULL.cost = 3.0
 WEIBULL.prepare = weibull_prepare
 WEIBULL.loops = weibull_loops
 WEIBULL.score = weibull_score
