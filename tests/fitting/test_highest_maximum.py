@@ -1,5 +1,7 @@
 """Likelihoods with several maxima, against SciPy's densities climbed from the right place."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
@@ -13,6 +15,12 @@ def top(loglik, start):
     options = {"xatol": 1e-7, "fatol": 1e-7, "maxfev": 4000}
     found = optimize.minimize(lambda p: -loglik(*p), start, method="Nelder-Mead", options=options)
     return pytest.approx(-found.fun, abs=1e-4)
+
+
+def johnson_profile(x, loc, log_scale):
+    angles = np.arcsinh((x - loc) / np.exp(log_scale))
+    a, b = -angles.mean() / angles.std(), 1 / angles.std()
+    return stats.johnsonsu.logpdf(x, a, b, loc, np.exp(log_scale)).sum()
 
 
 def piled(seed, n, share):
@@ -75,13 +83,7 @@ def test_genpareto_weighs_both_signs_of_its_shape(seed):
 @pytest.mark.parametrize(("seed", "n"), [(1, 300), (11, 6000), (20, 6000)])
 def test_johnson_su_puts_its_core_on_a_pile(seed, n, sign):
     x = piled(seed, n, 0.3)
-
-    def loglik(loc, log_scale):
-        angles = np.arcsinh((x - loc) / np.exp(log_scale))
-        a, b = -angles.mean() / angles.std(), 1 / angles.std()
-        return stats.johnsonsu.logpdf(x, a, b, loc, np.exp(log_scale)).sum()
-
-    assert ak.fit(sign * x, "johnson_su").loglik == top(loglik, [0.01, -4])
+    assert ak.fit(sign * x, "johnson_su").loglik == top(partial(johnson_profile, x), [0.01, -4])
 
 
 def test_johnson_su_sees_the_outermost_values_in_any_order():
@@ -125,3 +127,15 @@ def test_johnson_su_skewed_the_wrong_way_reaches_the_normal(seed):
     x = np.random.default_rng(seed).gamma(1.2, size=5000)
     normal = stats.norm.logpdf(x, x.mean(), x.std()).sum()
     assert ak.fit(x, "johnson_su", fixed={"a": 3}).loglik == pytest.approx(normal, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3, 5])  # At some others, ℓ rises to a spike.
+def test_johnson_su_resolves_a_pile_far_narrower_than_the_rest(seed):
+    rng = np.random.default_rng(seed)
+    x = np.abs(np.where(rng.random(200) < 0.28, rng.exponential(1e-4, 200), rng.normal(5, 1, 200)))
+    f = ak.fit(x, "johnson_su")
+    loc, scale = f.params["loc"], f.params["scale"]
+    assert max(abs(loc), scale) < 1e-3
+    assert f.loglik == top(
+        lambda *p: johnson_profile(x, loc + p[0] * scale, p[1]), [0.1, np.log(scale)]
+    )

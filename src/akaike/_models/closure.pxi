@@ -59,6 +59,15 @@ cdef bint take_hint(const Search* s, double* hint) noexcept nogil:
     return s.code <= BOUNDARY
 
 
+cdef bint is_outdone(const Search* s) noexcept nogil:
+    """Whether a climb that failed got higher than every maximum."""
+    cdef double best = -INFINITY
+    cdef int j
+    for j in range(s.n_seen):
+        best = max(best, s.seen[j])
+    return s.code > BOUNDARY or s.reached > s.loglik + 0.01 or s.pilot_reached > best + 0.01
+
+
 cdef void search_with_closure(Search* s) noexcept nogil:
     """The closure is best near a limit, and the family's own parameters far from one."""
     cdef Ascent* a = &s.ascent
@@ -68,6 +77,10 @@ cdef void search_with_closure(Search* s) noexcept nogil:
     cdef double height, gap, slack = 1e-9 * a.size
     search_closure(s, wider_fixed, NULL)
     if same_problem and s.code != NOT_REACHED:
+        if is_outdone(s):
+            # Right beside a wall, the family's own parameters resolve more than the closure's.
+            s.n_seen = 0
+            try_piles(s)
         return
     cdef bint has_hint = take_hint(s, hint), has_limit = search_limits(s) and take_hint(s, limit)
     search_from_starts(s, &hint[0] if has_hint else NULL)

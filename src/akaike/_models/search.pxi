@@ -9,6 +9,7 @@ cdef struct Search:
     int code        # of the best maximum, or of the first failure; −1 before either
     double loglik
     double reached  # the highest that any climb on the whole data got, even one that failed
+    double pilot_reached
     double params[MAX_PARAMS]
     int n_seen
     double seen[MAX_SEEN]   # the heights of the pilot's maxima
@@ -31,7 +32,9 @@ cdef void try_start(Search* s, const double* start, bint trust_pilot) noexcept n
     if not mend_start(a, params):
         return
     if a.on_pilot and trust_pilot:
-        if ascend(a, params, &loglik) > BOUNDARY:
+        j = ascend(a, params, &loglik)
+        s.pilot_reached = max(s.pilot_reached, loglik)
+        if j > BOUNDARY:
             return
         for j in range(s.n_seen):
             if fabs(loglik - s.seen[j]) < 1e-7 * a.size:
@@ -85,13 +88,24 @@ cdef void try_from_ridge(Search* s) noexcept nogil:
     try_start(s, params, False)
 
 
+cdef void try_piles(Search* s) noexcept nogil:
+    cdef const Family* family = s.ascent.family
+    cdef double start[MAX_PARAMS]
+    cdef int attempt = 0
+    while family.pile_start and family.pile_start(&s.ascent.sketch, attempt, start):
+        # The generalised Pareto's two maxima are so shallow that its pilot can merge them.
+        try_start(s, start, family.walled or family.heavy or family.closure)
+        attempt += 1
+
+
 cdef void search_from_starts(Search* s, const double* hint) noexcept nogil:
     """Tries `hint`, if it is not NULL, and the family's starts; then looks for other modes."""
     cdef Ascent* a = &s.ascent
     cdef double start[MAX_PARAMS]
     cdef int attempt, loc = free_with_role(a.family, a.fixed, LOCATION)
     cdef bint free_scale = free_with_role(a.family, a.fixed, SCALE) >= 0, trust_pilot = True
-    s.code, s.n_seen, s.reached, a.sketch.fixed = -1, 0, -INFINITY, a.fixed
+    s.code, s.n_seen, a.sketch.fixed = -1, 0, a.fixed
+    s.reached = s.pilot_reached = -INFINITY
     if a.family.heavy and free_scale and too_many_ties(s):
         s.code = TIES
         return
@@ -111,11 +125,7 @@ cdef void search_from_starts(Search* s, const double* hint) noexcept nogil:
         if 0 <= s.code <= BOUNDARY or not (trust_pilot and a.pilot.n):
             break
         trust_pilot = False
-    attempt = 0
-    while a.family.pile_start and a.family.pile_start(&a.sketch, attempt, start):
-        # The generalised Pareto's two maxima are so shallow that its pilot can merge them.
-        try_start(s, start, a.family.walled or a.family.heavy)
-        attempt += 1
+    try_piles(s)
     if s.code == SHAPE_LIMIT and a.n_free > 1:
         try_from_ridge(s)
     if s.code < 0:

@@ -156,34 +156,36 @@ cdef bint johnson_su_to_limits(const double* p, double* wider) noexcept nogil:
     return True
 
 
-cdef bint johnson_around(const Sketch* sketch, double loc, double scale, double* p) noexcept nogil:
-    """The closure's parameters for the model that suits the sketch with this loc and scale."""
-    cdef double angle, mean = 0.0, square = 0.0
-    cdef Py_ssize_t i
-    for i in range(sketch.n):
-        angle = asinh((sketch.sorted[i] - loc) / scale)
-        mean, square = mean + angle / sketch.n, square + angle * angle / sketch.n
-    cdef double b = 1.0 / sqrt(square - mean * mean)
-    cdef double[MAX_PARAMS] own = [-mean * b, b, loc, scale]
-    return johnson_su_to_limits(own, p)
-
-
-cdef bint johnson_limits_pile_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
+cdef bint johnson_su_pile_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
     # A pile at an end can hold the lognormal's threshold, or a core of any width. One elsewhere can
     # hold a core.
     cdef double[4] shares = [-0.003, 0.003, 0.03, 0.3]
-    cdef double[2] ends = [sketch.summary.low, sketch.summary.high]
-    cdef int side
-    for side in range(2):
-        if sketch.piles[side]:
-            if attempt < 4:
-                break
-            attempt -= 4
+    cdef double reach, angle, mean = 0.0, square = 0.0
+    cdef Py_ssize_t i
+    for i in range(2):
+        if sketch.piles[i] and attempt < 4:
+            reach = shares[attempt] * sketch.piles[i]
+            p[2] = (sketch.summary.high if i else sketch.summary.low) + reach
+            p[3] = fabs(reach) * (1.0 if attempt else 0.1)
+            break
+        attempt -= 4 if sketch.piles[i] else 0
     else:
-        return tight_run(sketch, attempt, p) and johnson_around(sketch, p[0], p[1], p)
-    cdef double reach = shares[attempt] * sketch.piles[side]
-    johnson_around(sketch, ends[side] + reach, fabs(reach) * (1.0 if attempt else 1e-6), p)
-    p[1] *= attempt > 0
+        if not tight_run(sketch, attempt, p + 2):
+            return False
+    for i in range(sketch.n):
+        angle = asinh((sketch.sorted[i] - p[2]) / p[3])
+        mean, square = mean + angle / sketch.n, square + angle * angle / sketch.n
+    p[1] = 1.0 / sqrt(square - mean * mean)
+    p[0] = -mean * p[1]
+    return True
+
+
+cdef bint johnson_limits_pile_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
+    cdef double own[MAX_PARAMS]
+    if not johnson_su_pile_start(sketch, attempt, own):
+        return False
+    johnson_su_to_limits(own, p)
+    p[1] *= sketch.summary.low <= own[2] <= sketch.summary.high  # a threshold lies outside
     return True
 
 
@@ -227,6 +229,7 @@ JOHNSON_SU.prepare = johnson_su_prepare
 JOHNSON_SU.loops = johnson_su_loops
 JOHNSON_SU.score = johnson_su_score
 JOHNSON_SU.start = johnson_su_start
+JOHNSON_SU.pile_start = johnson_su_pile_start
 JOHNSON_SU.closure = JOHNSON_LIMITS
 JOHNSON_SU.to_closure = johnson_su_to_limits
 JOHNSON_SU.from_closure = johnson_su_from_limits
