@@ -81,6 +81,31 @@ def logistic_regression(rng, n):
     return loglik, dict.fromkeys("abcd", 0), {}
 
 
+def poisson_regression(rng, n):
+    X = np.c_[np.ones(n), rng.normal(size=(n, 7)) + 0.5 * rng.normal(size=(n, 1))]
+    counts = rng.poisson(np.exp(X @ [1, 0.3, -0.2, 0.1, 0, 0, 0.2, -0.3]))
+    constant = gammaln(counts + 1)
+
+    def loglik(a, b, c, d, e, f, g, h):
+        log_mean = X @ np.array([a, b, c, d, e, f, g, h])
+        return counts * log_mean - np.exp(log_mean) - constant
+
+    return loglik, dict.fromkeys("abcdefgh", 0), {}
+
+
+def normal_mixture(rng, n):
+    x = rng.normal(np.where(rng.random(n) < 0.35, 55, 80), 6)
+
+    def density(mean, sd):
+        return np.exp(-0.5 * ((x - mean) / sd) ** 2) / (np.sqrt(2 * np.pi) * sd)
+
+    def loglik(p, mean1, sd1, mean2, sd2):
+        return np.log(p * density(mean1, sd1) + (1 - p) * density(mean2, sd2))
+
+    start = {"p": 0.5, "mean1": 50, "sd1": 5, "mean2": 85, "sd2": 5}
+    return loglik, start, {"p": (0, 1), "sd1": (1e-3, None), "sd2": (1e-3, None)}
+
+
 def fit_by_hand(model, n, profile=False):
     from iminuit import Minuit
 
@@ -116,6 +141,13 @@ CASES = [
         )
         for model in (student_t, t_at_infinite_df, gamma, logistic_regression)
         for n in (100, 2500, 100_000)
+    ),
+    *(
+        Case(
+            f"mle {model.__name__} with errors, n={n}", partial(fit_by_hand, model, n), quick=False
+        )
+        for model in (poisson_regression, normal_mixture)
+        for n in (100, 2500)
     ),
     *(
         Case(

@@ -7,6 +7,10 @@ ctypedef double (*Objective)(const double* x, double* grad, void* context) noexc
 # Writes a derivative of f at x: the gradient (n) or the Hessian (n × n).
 ctypedef void (*Derivative)(const double* x, double* out, void* context) noexcept nogil
 
+# Writes a guess at minus the Hessian at x, from the differences just taken there, with NaN for axes
+# that had none. Returns whether it makes guesses; with NULL for `out`, it does no more than that.
+ctypedef bint (*Guide)(const double* x, double* out, void* context) noexcept nogil
+
 # Is told of the step of length `step` from x along H·grad, which reached `reached`.
 ctypedef void (*Observer)(
     const double* x, double value, const double* grad, const double* inv_hessian, double step,
@@ -41,9 +45,7 @@ cdef struct Problem:
     bint has_inv_hessian    # `inv_hessian` holds H₀ on entry
     Derivative gradient     # with `has_grad`, the gradient where it is computed apart; may be NULL
     Derivative hessian      # may be NULL
-    # Writes a guess at minus the Hessian at x, where a difference gradient has just been found, or
-    # NaN. May be NULL.
-    Derivative guide
+    Guide guide             # may be NULL
     Observer observer       # may be NULL
     double* held            # if not NULL, receives 1 for each parameter that ends held on a bound
     # If not NULL, receives the triangular F (n × n) for which F Fᵀ is the H that was last measured.

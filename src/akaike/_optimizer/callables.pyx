@@ -5,7 +5,7 @@ cimport numpy as cnp
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
-from libc.math cimport NAN, isfinite
+from libc.math cimport NAN
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
@@ -148,16 +148,15 @@ cdef void call_hess(const double* x, double* out, void* context) noexcept with g
         out[0] = NAN
 
 
-cdef void call_guide(const double* x, double* out, void* context) noexcept with gil:
+cdef bint call_guide(const double* x, double* out, void* context) noexcept with gil:
     cdef Functions functions = <Functions>context
-    cdef Py_ssize_t i
-    for i in range(functions.n * functions.n):
-        out[i] = NAN
     try:
-        if functions.scores is not None:
+        if functions.scores is not None and out != NULL:
             functions.scores.information(x, out)
     except BaseException as error:
         functions.fail(error)
+        return False
+    return functions.scores is not None
 
 
 cdef void observe(

@@ -38,7 +38,8 @@ cdef bint follow_guide(
     """
     cdef Py_ssize_t i, k, n = c.n
     cdef double sy = dot(n, s, y), scale
-    c.problem.guide(c.best.x, c.guess, c.problem.context)
+    if not c.problem.guide(c.best.x, c.guess, c.problem.context):
+        return False
     for i in range(n):
         if c.held[i]:
             for k in range(n):

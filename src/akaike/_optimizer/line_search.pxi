@@ -48,13 +48,17 @@ cdef double peak(const Sample* a, const Sample* b, double noise) noexcept nogil:
 
 cdef void refine(Climb* c, const Sample* low, Sample* now, double limit) noexcept nogil:
     """Move the trial point towards the top of the line, by values alone."""
-    cdef double share, step
+    cdef double share, step, near = 1.5
     cdef int _attempt
+    # The dearer a likelihood's gradient, the smaller a miss that is worth another value.
+    if c.problem.unit > 0 and now.value - low.value > 1e-3 * c.problem.unit:
+        near = min(near, 1 + 1.0 / c.n)
     for _attempt in range(2):
         share = peak(low, now, 0)
         step = low.step + min(share, 10.0) * (now.step - low.step)
-        if 0.67 < share < 1.5 or step >= limit:
+        if 1.005 / near < share < near or step >= limit:
             break
+        near = 1.5
         place_trial(c, step)
         if not (find_value(c, &c.trial) and c.trial.value > now.value):
             break

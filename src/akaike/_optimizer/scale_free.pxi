@@ -161,7 +161,7 @@ cdef Stop climb_scale_free(Climb* c) noexcept nogil:
 cdef Stop climb_to_a_verdict(Climb* c) noexcept nogil:
     cdef Check check = Check(CONCAVE, -INFINITY, 0, 1, 0, False)
     cdef bint stalled = False, false_summit = False, close
-    cdef double slope, previous = 0
+    cdef double slope, error, previous = 0
     cdef Stop verdict
     while not interrupted(c):
         slope = find_direction(c)
@@ -191,7 +191,9 @@ cdef Stop climb_to_a_verdict(Climb* c) noexcept nogil:
         if not c.problem.has_grad:
             # Of a likelihood only the estimates are wanted, so its last step needs no gradient.
             if c.problem.unit > 0 and check.age == 0 and check.current and check.shape == CONCAVE:
-                if step_unseen(c, slope, 1e-3 * slope + 16 * rounding(c, c.here.value)):
+                # Central slopes are off by a sixth of the third derivative, which is of order 1.
+                error = 1e-3 * slope + 16 * rounding(c, c.here.value) + sqrt(slope) * wanted_bend(c)
+                if step_unseen(c, slope, error):
                     return confirm(c, CONCAVE)
             elif step_to_check(c, &check, slope, previous):
                 previous, stalled = 0, True

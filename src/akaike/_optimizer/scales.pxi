@@ -1,63 +1,8 @@
-# What a climb learns of a problem whose scales it was not told: the units of the parameters, the
-# relief and noise of f, and whether f is regular at a bound.
+# What a climb learns of a problem whose scales it was not told: the relief and noise of f, and
+# whether f is regular at a bound.
 
 cdef enum:
     APPROACHES = 3      # steps towards a bound before one may land on it
-
-
-cdef bint survey_axes(Climb* c) noexcept nogil:
-    """Set H₀ from the curvature along each axis, and find a difference gradient.
-
-    H₀ is diagonal, unless given derivatives show the rest for free and f is concave.
-    """
-    cdef Py_ssize_t j, n = c.n
-    cdef double wanted = wanted_bend(c), size, reach
-    cdef double share = 1e-7 if c.problem.has_grad else 1e-4
-    # H₀ need only be rough, and a log-likelihood is a parabola over a fair share of its size.
-    cdef double slack = clamp(1e3 * fabs(c.here.value) * c.problem.unit, 1e4, 3e7)
-    cdef double* v
-    cdef bint bent, whole = c.problem.has_grad or c.hessian != NULL
-    if c.hessian != NULL and not interrupted(c):
-        c.problem.hessian(c.here.x, c.hessian, c.problem.context)
-    memset(c.basis, 0, n * n * sizeof(double))
-    c.central = False
-    for j in range(n):
-        v = c.basis + j * n
-        size = fabs(c.here.x[j]) if c.here.x[j] != 0 else 1
-        c.curvature[j] = 1
-        if c.lower[j] == c.upper[j]:
-            if not c.problem.has_grad:
-                c.here.grad[j] = 0
-            whole = False
-            continue
-        v[j] = share * size
-        bent = size_step(c, j, wanted, slack)
-        if not bent and fabs(v[j]) < share and fabs(c.slope[j]) < wanted:
-            size, v[j] = 1, share   # x is so small that it says nothing of the scale
-            bent = size_step(c, j, wanted, slack)
-        if bent and wanted < 1e-290 and c.slope[j] == 0:
-            c.relief = max(c.relief, fabs(c.bend[j]))   # f and its slope are 0: no other cue
-        if not c.problem.has_grad:
-            c.here.grad[j] = c.slope[j] / v[j]
-        # The curvature at which the step would be the size of x. It damps a long step a little,
-        # and rules where f is not concave.
-        reach = fabs(c.here.grad[j]) / size
-        if bent:
-            c.curvature[j] = fabs(c.bend[j]) / v[j] / v[j]
-            if c.bend[j] < 0 and c.here.x[j] != 0:
-                c.curvature[j] = max(c.curvature[j], reach)
-            elif c.here.x[j] != 0:
-                c.curvature[j] = clamp(4 * reach, c.curvature[j], 10 * c.curvature[j])
-        else:
-            c.curvature[j] = reach if reach > 0 else (fabs(c.here.value) + c.relief) / size / size
-        if not 1e-300 < c.curvature[j] < 1e300:
-            c.curvature[j] = 1
-        whole = whole and bent and c.bend[j] > 0 and sweep(c, j) and c.bend[j] > 0
-    reset_inv_hessian(c)
-    if whole:
-        memset(c.held, 0, n * sizeof(double))
-        assemble_inv_hessian(c, wanted)
-    return all_finite(n, c.here.grad)
 
 
 cdef void find_relief(Climb* c) noexcept nogil:

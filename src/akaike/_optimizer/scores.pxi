@@ -5,6 +5,19 @@ cdef enum:
     RUN = 32                # neighbouring terms that are kept together
     FEWEST_TERMS = 1 << 11
     MOST_KEPT = 1 << 18
+    BLOCK = 256             # terms whose scores are multiplied while they are in the cache
+
+
+cdef double add_products(const double* a, const double* b, Py_ssize_t n) noexcept:
+    """Σ a b. For a few parameters, BLAS spends longer on packing the scores than this takes."""
+    cdef double[8] lanes = [0, 0, 0, 0, 0, 0, 0, 0]
+    cdef Py_ssize_t i, k
+    for i in range(n // 8):
+        for k in range(8):
+            lanes[k] += a[8 * i + k] * b[8 * i + k]
+    for k in range(n & 7):
+        lanes[k] += a[n - 1 - k] * b[n - 1 - k]
+    return add(lanes, 8)
 
 
 @cython.final
@@ -13,56 +26,71 @@ cdef class Scores:
 
     cdef Py_ssize_t n, n_terms, kept, slots, count
     cdef vector[double] points, terms
+    cdef vector[Py_ssize_t] runs    # where each starts
 
     def __cinit__(self, Py_ssize_t n, Py_ssize_t n_terms):
-        self.n, self.n_terms, self.slots = n, n_terms, n + 3
+        self.n, self.n_terms, self.slots = n, n_terms, 2 * n + 5
         # A small share of many terms, so that keeping them costs little beside computing them.
         cdef Py_ssize_t share = min(n_terms // 8, MOST_KEPT // self.slots), fewest = FEWEST_TERMS
         self.kept = min(max(share, fewest, 20 * n) // RUN * RUN, n_terms)
-        self.points.assign(self.slots * n, NAN)
+        self.points.resize(self.slots * n)
         self.terms.resize(self.slots * self.kept)
+        cdef Py_ssize_t run, runs = self.kept // RUN
+        for run in range(runs if self.kept < n_terms else 0):
+            self.runs.push_back(run * n_terms // runs)
 
     cdef void record(self, const double* x, const double* terms) noexcept:
-        cdef Py_ssize_t run, runs = self.kept // RUN, slot = self.count % self.slots
+        cdef Py_ssize_t run, slot = self.count % self.slots
         cdef double* kept = self.terms.data() + slot * self.kept
         memcpy(&self.points[slot * self.n], x, self.n * sizeof(double))
         if self.kept == self.n_terms:
             memcpy(kept, terms, self.kept * sizeof(double))
         else:
-            for run in range(runs):
-                memcpy(kept + run * RUN, terms + run * self.n_terms // runs, RUN * sizeof(double))
+            for run in range(self.kept // RUN):
+                memcpy(kept + run * RUN, terms + self.runs[run], RUN * sizeof(double))
         self.count += 1
 
     cdef Py_ssize_t find(self, const double* x, Py_ssize_t axis) noexcept:
         """The slot of a point that differs from x on this axis alone (on none for −1); or −1."""
-        cdef Py_ssize_t i, slot
-        for slot in range(self.slots):
+        cdef Py_ssize_t i, slot, age
+        for age in range(min(self.count, self.slots)):
+            slot = (self.count - 1 - age) % self.slots
             for i in range(self.n):
                 if (self.points[slot * self.n + i] == x[i]) == (i == axis):
                     break
             else:
-                if isfinite(self.points[slot * self.n]):
-                    return slot
+                return slot
         return -1
 
     cdef void information(self, const double* x, double* out) except *:
         """n times the covariance of the scores at x; NaN for a parameter that has none."""
-        cdef Py_ssize_t i, j, slot, n = self.n, m = self.kept, centre = self.find(x, -1)
-        cdef cnp.ndarray scores = cnp.PyArray_EMPTY(2, [n + 1, m], cnp.NPY_DOUBLE, 0)
-        cdef const double* before = self.terms.data() + max(centre, 0) * m
+        cdef Py_ssize_t i, j, slot, size, first = 0, n = self.n, m = self.kept
+        cdef Py_ssize_t centre = self.find(x, -1)
+        cdef vector[double] changes = vector[double](n * BLOCK), sums = vector[double](n)
+        cdef vector[double] steps = vector[double](n)
+        cdef vector[Py_ssize_t] slots = vector[Py_ssize_t](n)
+        cdef const double* before
         cdef const double* after
-        cdef double per_step
+        cdef double* row
         for j in range(n):
             slot = self.find(x, j) if centre >= 0 else -1
-            after = self.terms.data() + max(slot, 0) * m
-            per_step = 1 / (self.points[slot * n + j] - x[j]) if slot >= 0 else NAN
-            for i in range(m):
-                data(scores)[j * m + i] = (after[i] - before[i]) * per_step
-        for i in range(m):
-            data(scores)[n * m + i] = 1     # gives the sums
-        cdef cnp.ndarray products = cnp.PyArray_MatrixProduct(scores, scores.T)
-        cdef const double* p = data(products)
-        cdef const double* sums = p + n * (n + 1)
-        for i in range(n):
+            slots[j] = max(slot, 0)
+            steps[j] = self.points[slot * n + j] - x[j] if slot >= 0 else NAN
+            for i in range(j + 1):
+                out[j * n + i] = 0
+        while first < m:
+            size = min(m - first, <Py_ssize_t>BLOCK)
+            before = &self.terms[max(centre, 0) * m + first]
             for j in range(n):
-                out[i * n + j] = (p[i * (n + 1) + j] - sums[i] / m * sums[j]) * self.n_terms / m
+                row, after = &changes[j * BLOCK], &self.terms[slots[j] * m + first]
+                for i in range(size):
+                    row[i] = after[i] - before[i]
+                sums[j] += add(row, size)
+                for i in range(j + 1):
+                    out[j * n + i] += add_products(row, &changes[i * BLOCK], size)
+            first += size
+        for j in range(n):
+            for i in range(j + 1):
+                out[j * n + i] -= sums[i] / m * sums[j]
+                out[j * n + i] *= self.n_terms / (m * steps[i]) / steps[j]
+                out[i * n + j] = out[j * n + i]
