@@ -128,3 +128,20 @@ def test_incomplete_data_reaches_the_normal_limit_of_the_profiles(kind):
     drop = f._estimator.limit_drops(f, "b")[1]
     assert drop == pytest.approx(f.loglik - normal.loglik, abs=1e-7)
     assert 2 * drop < CHI2 and f.conf_int(names="b")["b"][1] == math.inf
+
+
+def test_a_quantile_interval_follows_the_higher_branch_of_its_profile():
+    x = np.array(
+        [49, 76, 582, 767, 874, 884, 924, 1452, 1466, 1650, 2165, 2252, 2659, 2916, 3016.0]
+    )
+    f = akaike.fit(x, "johnson_su")
+    high, z = f.quantile_interval(0.99)[1], stats.norm.ppf(0.99)
+
+    def drop(point):
+        loc, sigma = point
+        return (
+            f.loglik - stats.lognorm.logpdf(x, sigma, loc, (high - loc) / np.exp(z * sigma)).sum()
+        )
+
+    best = optimize.minimize(drop, [-200, 0.9], method="Nelder-Mead")
+    assert 2 * best.fun == pytest.approx(CHI2, abs=2e-3)

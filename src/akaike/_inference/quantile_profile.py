@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -80,8 +81,11 @@ class QuantileProfile:
         for stiffness in _STIFFNESSES:
             self.penalised.stiffness = stiffness
             self.solved, self.reached = {0.0: self.centre}, {0.0: (0.0, self.estimate)}
+            cut = partial(cut_profile, self.drop, 0.0, 1 + 1 / stiffness, (limit, -limit), cutoff)
             try:
-                target = cut_profile(self.drop, 0.0, 1 + 1 / stiffness, (limit, -limit), cutoff)
+                target = cut()
+                if math.isfinite(target) and (switch := self.return_to_bounds(target)):
+                    target = cut(switch)
             except BrokenProfile as broken:
                 [stop] = broken.args
                 continue
@@ -89,6 +93,29 @@ class QuantileProfile:
         last = min(self.reached, key=lambda known: abs(known - stop))
         warn_of_break("the quantile", origin + self.reached[last][1], stacklevel=7)
         return limit
+
+    def return_to_bounds(self, end: float) -> float | None:
+        """Where the profile has left a bound that holds an estimate, staying on it may be better.
+
+        If so, that branch replaces the one followed, and this is the target solved on it.
+        """
+        target = min(self.solved, key=lambda known: abs(known - end))
+        u, lower, upper = self.solved[target][0], self.lower, self.upper
+        left = ((lower == 0) | (upper == 0)) & (u != 0)
+        if not (self.is_smooth and left.any()):
+            return None
+        self.penalised.target = target
+        self.lower, self.upper = lower.copy(), upper.copy()
+        self.lower[left] = self.upper[left] = 0
+        try:
+            best = self.climb_smooth(np.where(left, 0, u), self.solved[target][1])
+        finally:
+            self.lower, self.upper = lower, upper
+        if best.stop != "converged" or best.value < self.penalised(u) + 1e-3:
+            return None
+        self.solved = {0.0: self.centre, target: (best.x, best.inv_hessian)}
+        self.reached = {0.0: self.reached[0.0]}
+        return target
 
     def interpolate(self, target: float, cutoff: float) -> float:
         """The q at the cutoff, by r: climbs meet the profile more exactly than their targets."""
