@@ -83,6 +83,60 @@ def test_terms_save_evaluations():
     assert calls[np.asarray] < 0.85 * calls[np.sum]
 
 
+@pytest.mark.parametrize("units", [1, 1e-9, 1e6])
+@pytest.mark.parametrize("intercept", [0, -2])
+def test_a_regression_from_zero_against_newton(units, intercept):
+    rng = np.random.default_rng(0)
+    X = np.c_[np.ones(500), rng.normal(size=(500, 4)) + rng.normal(size=(500, 1))]
+    y = rng.logistic(size=500) < X @ [intercept, 0.5, -0.3, 0, 0]
+    beta, scales = np.zeros(5), np.array([1, units, 1, 1 / units, 1])
+    for _ in range(10):
+        p = special.expit(X @ beta)
+        cov = np.linalg.inv(X.T * (p * (1 - p)) @ X)
+        beta += cov @ X.T @ (y - p)
+
+    def loglik(**params):
+        odds = X @ (scales * list(params.values()))
+        return y * odds - np.logaddexp(0, odds)
+
+    f = mle(loglik, dict.fromkeys("abcde", 0))
+    assert scales * list(f.params.values()) == pytest.approx(beta, abs=1e-7)
+    assert scales * list(f.stderr.values()) == pytest.approx(cov.diagonal() ** 0.5, rel=2e-6)
+
+
+@pytest.mark.parametrize("seed", [553, 1430, 1684, 2391, 2625])
+def test_profiles_beside_a_weakly_determined_df(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.choice([30, 100, 400, 2000])
+    x = rng.standard_t(rng.choice([2, 5, 15, 1e3]), n) * 10.0 ** rng.integers(-4, 4)
+    start = {"df": 5, "loc": 0, "scale": x.std() * rng.uniform(0.3, 3)}
+    bounds = {"df": (0.1, None), "scale": (0, None)} if seed % 2 else None
+    f, built_in = mle(student_t(x), start, bounds=bounds), fit(x, "t")
+    for name, ends in f.conf_int(names=["loc", "scale"]).items():
+        for end in ends:
+            drop = built_in.loglik - fit(x, "t", fixed={name: end}).loglik
+            assert 2 * drop == pytest.approx(stats.chi2.ppf(0.95, 1), abs=5e-3)
+
+
+@pytest.mark.parametrize("seed", [10, 601])
+def test_a_negative_binomial_whose_rounding_rivals_its_slope(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.choice([30, 200, 2000])
+    y = rng.poisson(rng.choice([1, 5, 50]), n)
+
+    def loglik(k, mean):
+        constant = special.gammaln(y + k) - special.gammaln(k)
+        return constant + k * np.log(k / (k + mean)) + y * np.log(mean / (k + mean))
+
+    f, mean = (
+        mle(loglik, {"k": 2, "mean": 2}, bounds=dict.fromkeys(["k", "mean"], (0, None))),
+        y.mean(),
+    )
+    best = max(loglik(k, mean).sum() for k in np.geomspace(10, 1e7, 500))
+    assert f.loglik == pytest.approx(best, abs=1e-3)
+    assert math.isinf(f.params["k"]) == (y.var() < mean)
+
+
 def test_terms_in_a_reused_buffer():
     buffer = np.empty(N)
     f = mle(lambda mean, sd: np.positive(normal(mean, sd), out=buffer), START)

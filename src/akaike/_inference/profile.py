@@ -73,11 +73,17 @@ def _ends(
     for side in sides:
         end, onwards = limits[side], (limits[side], limits[1 - side])
         if 2 * at_limits.get(2 * side - 1, math.inf) > cutoff * cutoff:
-            seen.clear()
-            try:
-                end = cut_profile(watched, estimate, stderr, onwards, cutoff, first)
-            except BrokenProfile as broken:
-                warn_of_break(name, broken.args[0], stacklevel=6)
+            for is_last in (likelihood.sample is not None, True):
+                seen.clear()
+                try:
+                    end = cut_profile(watched, estimate, stderr, onwards, cutoff, first)
+                    break
+                except BrokenProfile as broken:
+                    if is_last:
+                        warn_of_break(name, broken.args[0], stacklevel=6)
+                        break
+                    # A short climb on a user's likelihood has missed its top: use full refits.
+                    drop = refitted(likelihood, fit._covariance, name)
             # Of a user's likelihood no other maxima are known, but its profile may show one.
             if likelihood.sample is None:
                 end = past_dips(drop, seen, estimate, end, onwards, cutoff)

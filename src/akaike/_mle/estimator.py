@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from akaike._errors import FitError
 from akaike._estimator import Estimator, Params
 from akaike._inference.covariance import Covariance
 from akaike._inference.information import observed_covariance
@@ -29,7 +30,7 @@ class UserLikelihood(Estimator):
         self.param_names = tuple(ranges)
         self._functions = functions
         self._ranges = ranges
-        self._restart: Params = {}  # where a refit starts if its own guess will not do
+        self._start: Params = {}  # the user's
         self._stand_ins: dict[str, float] = {}  # for estimates that are infinite
         self._ending: Ending
         self._measured: Covariance | None
@@ -55,10 +56,9 @@ class UserLikelihood(Estimator):
         """The fit, whose ending this estimator keeps for inference."""
         self._ending = end = self._search(self._point(start), fixed)
         params = dict(zip(self.param_names, end.x.tolist(), strict=True))
-        self._restart = params.copy()
-        status = "ok"
+        self._start, status = start, "ok"
         if name := end.runaway:
-            self._stand_ins[name], self._restart[name] = params[name], start[name]
+            self._stand_ins[name] = params[name]
             params[name], status = math.copysign(math.inf, params[name]), "boundary"
         for (name, value), held in zip(params.items(), end.held, strict=True):
             low, high = self._ranges[name]
@@ -71,15 +71,33 @@ class UserLikelihood(Estimator):
         self._measured = self._measured_cov(fit)
         return fit
 
+    def _nearer(self) -> Params:
+        """The starts of estimates that lie far out on a plateau, where a climb finds no slope."""
+        end, errors = self._ending, self.rough_stderr(None, {})
+        return {
+            name: first
+            for (name, first), last in zip(self._start.items(), end.x.tolist(), strict=True)
+            if name == end.runaway
+            or (first and last / first > 10 and (errors[name] > abs(last) or end.stop == "ridge"))
+        }
+
     @np.errstate(all="ignore")
     def refit(self, sample: Any, fixed: Params, start: Params) -> Fit:
-        nearer = {name: self._restart[name] for name in self._stand_ins}
-        fixed = self._finite(fixed)
+        fixed, nearer = self._finite(fixed), self._nearer()
         low, high = zip(*self._ranges.values(), strict=True)
-        x = self._point({**start, **nearer, **fixed}).clip(low, high)
-        if self.loglik(sample, dict(zip(self.param_names, x, strict=True))) == -math.inf:
-            x = self._point({**self._restart, **fixed})
-        end = self._search(x, fixed)
+        estimates = dict(zip(self.param_names, self._ending.x.tolist(), strict=True))
+        x, safer = (
+            self._point({**p, **nearer, **fixed}).clip(low, high) for p in (start, estimates)
+        )
+        if not math.isfinite(self._functions.total(x)):
+            x = safer
+        try:
+            end = self._search(x, fixed)
+        except FitError:
+            first = self._point({**self._start, **fixed}).clip(low, high)
+            if not math.isfinite(self._functions.total(first)):
+                raise
+            end = self._search(first, fixed)
         params = dict(zip(self.param_names, end.x.tolist(), strict=True))
         return Fit(self, None, params, fixed, end.value, math.nan)
 

@@ -132,7 +132,7 @@ class Search:
                 x, drops = end.x.copy(), []
                 for x[i] in (last / 30, first):
                     drops.append(end.value - total(x))
-                if drops[0] < 0.1 and drops[1] > 10 * abs(drops[0]) + 0.01:
+                if drops[0] < 0.1 + 300 * end.noise and drops[1] > 10 * abs(drops[0]) + 0.01:
                     return True
         return False
 
@@ -179,19 +179,20 @@ class Search:
         growth = np.nan_to_num(end.x / start, posinf=0)
         i = int(growth.argmax())
         name, (low, high) = self._names[i], self._ranges[self._names[i]]
-        values = (end.x[i] * np.array([1, 0.5, 2])).tolist()
-        if (
-            end.stop != "no_progress"
-            or growth[i] < 10
-            or not low < min(values) < max(values) < high
-        ):
+        if end.stop != "no_progress" or growth[i] < 10:
             return None
-        top, *sides = (self._holding(name, value)._climb(end.x) for value in values)
-        for side in sides:
-            if not (side.stop == top.stop == "converged" and 0 < top.value - side.value < 0.01):
-                return None
-        top.stop, top.held[i] = "ridge", 0.0
-        return top
+        for ratio in (2, 1.2):
+            values = (end.x[i] * np.array([1, 1 / ratio, ratio])).tolist()
+            if not low < min(values) < max(values) < high:
+                continue
+            top, *sides = (self._holding(name, value)._climb(end.x) for value in values)
+            if all(
+                side.stop == top.stop == "converged" and 0 < top.value - side.value < 0.01
+                for side in sides
+            ):
+                top.stop, top.held[i] = "ridge", 0.0
+                return top
+        return None
 
     def _resume(self, end: Ending) -> Ending | None:
         """Climb afresh from a stall: noise or steps measured elsewhere may be to blame."""
