@@ -39,6 +39,45 @@ def test_each_layout_gives_each_series_own_transform(y, model):
         np.testing.assert_allclose(transform.inverse(z), given, rtol=1e-10)
 
 
+@pytest.mark.parametrize("shape", [(5, 2), (40_000, 3), (33, 17), (9, 130), (1100, 259), (7, 530)])
+@pytest.mark.parametrize(
+    ("model", "fixed"), [("boxcox", {}), ("boxcox", {"lmbda": 0}), ("yeojohnson", {})], ids=str
+)
+def test_rows_are_mapped_to_the_bits_of_columns(model, fixed, shape):
+    rng = np.random.default_rng(1)
+    y = rng.gamma(3, size=shape) * rng.lognormal(size=shape[1]) - 2 * (model == "yeojohnson")
+    fitted = y.copy()
+    fitted[0, 0] = np.nan  # This series fails.
+    transform = akaike.fit_many(fitted, model, fixed=fixed).transform
+    y[-1, -1], y[1, 1], y[2, 0] = np.nan, np.inf, -1
+    for given in (y, y.astype(np.float32), np.repeat(y, 2, axis=1)[::-1, ::2]):
+        z = transform(given)
+        assert np.isnan(z[:, 0]).all() and np.isfinite(z[2:-2, 1:]).all()
+        np.testing.assert_array_equal(z, transform(np.asfortranarray(given)))
+    z = transform(y) * 3
+    np.testing.assert_array_equal(
+        transform.inverse(z, out_of_range="nan"),
+        transform.inverse(np.asfortranarray(z), out_of_range="nan"),
+    )
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(30_000, 5), (1100, 300)])
+def test_a_fault_in_a_row_is_laid_to_its_series(rows, columns):
+    y = np.random.default_rng(2).gamma(3, size=(rows, columns))
+    transform = akaike.fit_many(y, "boxcox").transform
+    y[rows - 7, columns - 2] = 0
+    with pytest.raises(ValueError, match=rf"in series {columns - 2}: .* y\[{rows - 7}\] is 0"):
+        transform(y)
+
+
+def test_a_logarithm_among_other_powers():
+    y = np.random.default_rng(3).lognormal(size=(50, 40))
+    table = akaike.fit_many(y, "boxcox", bounds=(0, 1))
+    assert 0 < np.count_nonzero(table.params["lmbda"]) < 40
+    expected = [table[i].transform(column) for i, column in enumerate(y.T)]
+    np.testing.assert_array_equal(table.transform(y).T, expected)
+
+
 def test_it_is_box_cox_in_other_units(y):
     table = akaike.fit_many(y[:, :2], "boxcox")
     for column, z, lmbda in zip(

@@ -88,19 +88,23 @@ cdef inline vec vlog1p(vec u) noexcept nogil:
     return where(plain, result, lanewise(scalar_log, x))
 
 
-cdef inline vec log_ratio(vec x, double c) noexcept nogil:
+cdef inline vec log_ratios(vec x, vec c) noexcept nogil:
     """log(x / c), with full relative accuracy near x = c, and no overflow of the ratio."""
     if TABLED:
         return tabled_log_ratio(x, c)
     cdef vec k
-    cdef mask plain = is_normal(x) & is_normal(splat(c))
-    cdef vec near = bits_sub(x, octave(x, splat(c * math.M_SQRT1_2), &k))
+    cdef mask plain = is_normal(x) & is_normal(c)
+    cdef vec near = bits_sub(x, octave(x, c * math.M_SQRT1_2, &k))
     cdef vec s = (near - c) / (near + c)
     cdef vec z = s * s
     cdef vec result = vfma(k, LN2_HIGH, vfma(s, 2.0, vfma(s * z, atanh_series(z), k * LN2_LOW)))
     if all_of(plain):
         return result
-    return where(plain, result, lanewise(scalar_log, x) - lanewise(scalar_log, splat(c)))
+    return where(plain, result, lanewise(scalar_log, x) - lanewise(scalar_log, c))
+
+
+cdef inline vec log_ratio(vec x, double c) noexcept nogil:
+    return log_ratios(x, splat(c))
 
 
 cdef inline vec vlog(vec x) noexcept nogil:

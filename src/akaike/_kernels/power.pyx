@@ -6,11 +6,14 @@ from cpython.pycapsule cimport PyCapsule_New
 from libc cimport math
 
 from akaike._kernels.elementary cimport (
-    LN2_HIGH, LN2_LOW, ROUNDER, atanh_series, expm1_series, log_ratio, octave, product_error, vexp,
-    vlog1p,
+    LN2_HIGH, LN2_LOW, ROUNDER, atanh_series, expm1_series, log_ratio, log_ratios, octave,
+    product_error, vexp, vlog1p,
 )
 from akaike._kernels.power_extremes cimport forward_extreme, inverse_extreme
-from akaike._kernels.power_plan cimport MAX_RUNGS, MAX_TERMS, Ladder, Logs, Plan, Table, log_gap
+from akaike._kernels.power_plan cimport (
+    MAX_RUNGS, MAX_TERMS, PLAN_SIZE, RUN, Ladder, Logs, Plan, Plans, Side, Table, is_log, log_gap,
+    plan_size, safe_octaves,
+)
 from akaike._kernels.simd cimport (
     FUSED, LANES, all_of, any_of, bits_add, bits_left, bits_sub, least, load, load_some,
     load_weights, mask, splat, store, store_some, total, vabs, vec, vfma, vmax, vmin, where,
@@ -98,6 +101,7 @@ cdef Py_ssize_t sift(
     return count
 
 
+include "power_lanes.pxi"
 include "power_maps.pxi"
 include "power_sums.pxi"
 
@@ -112,6 +116,7 @@ register(&MOMENTS)
 register(&POWERS)
 register(&LADDER)
 cdef Table table = Table(
-    forward, inverse, log_slopes, sift, &LOGS, &SMALLEST, &MOMENTS, &POWERS, &LADDER
+    forward, inverse, forward_each, inverse_each, log_slopes, sift,
+    &LOGS, &SMALLEST, &MOMENTS, &POWERS, &LADDER
 )
 TABLE = PyCapsule_New(&table, NULL, NULL)

@@ -4,16 +4,12 @@
 
 # A log and an exp make a chain too long for the CPU to overlap with the next. So a map has four
 # short loops, over a run of values that stays in the first cache.
-cdef enum:
-    RUN = 256
 
 # What the loops hand on. The log is k ln 2 + `rest`, and the exp is 2ʲ exp of the `rest` left then.
 cdef struct Stages:
     double k[RUN]
     double rest[RUN]
     double rounded[RUN]     # ROUNDER + j
-
-ctypedef int (*Extreme)(const Plan* plan, double given, double* result) noexcept nogil
 
 
 cdef inline vec split_log(vec m, vec center, bint two_sided, vec* k) noexcept nogil:
@@ -56,63 +52,24 @@ cdef inline vec two_to(vec rounded) noexcept nogil:
     return bits_add(splat(1.0), bits_left(rounded, 52))
 
 
-cdef inline vec by_side(mask upper, double above, double below, bint two_sided) noexcept nogil:
-    return where(upper, above, below) if two_sided else splat(above)
-
-
-cdef int mend(
-    Extreme extreme, const Plan* plan, const double* given, const double* marks, double* result,
-    Py_ssize_t n,
-) noexcept nogil:
-    cdef int flags = 0
-    cdef Py_ssize_t i
-    for i in range(n):
-        if marks[i]:
-            flags |= extreme(plan, given[i], result + i)
-    return flags
-
-
-cdef inline int finish(
-    Extreme extreme, const Plan* plan, vec given, vec result, mask rare, double* out, Py_ssize_t n
-) noexcept nogil:
-    """Stores the result, with its rare lanes done again. NaN passes through."""
-    cdef double values[16]
-    cdef double marks[16]
-    rare = rare & (given == given)
-    store_some(out, n, where(given == given, result, given))
-    if not any_of(rare):
-        return 0
-    store(values, given)
-    store(marks, where(rare, 1.0, 0.0))
-    return mend(extreme, plan, values, marks, out, min(n, LANES))
-
-
 cdef inline int forward_exp(
-    const double* x, double* out, Py_ssize_t n, const Plan* given, const Stages* stages,
-    bint two_sided, bint checked,
+    const double* x, double* out, Py_ssize_t n, const Guide* g, const Stages* stages, bint checked
 ) noexcept nogil:
-    cdef Plan plan = given[0]
-    cdef vec y, center, inv_power, rounded, reduced, r, scale, z
-    cdef mask upper, rare
+    cdef Lanes y
+    cdef vec rounded, reduced, r, scale, z
+    cdef mask rare
     cdef int flags = 0
     cdef Py_ssize_t i = 0
     while i < n:
-        y = load_some(x + i, n - i, 1.0)
-        upper, rounded, reduced = y >= plan.least_y, load(stages.rounded + i), load(stages.rest + i)
-        inv_power = by_side(upper, plan.upper.inv_power, plan.lower.inv_power, two_sided)
-        r = reduced * by_side(upper, plan.upper.power, plan.lower.power, two_sided)
-        scale = two_to(rounded)
-        z = vfma(scale, vfma(reduced * r, expm1_series(r), reduced), (scale - 1.0) * inv_power)
-        z = vfma(
-            z,
-            by_side(upper, plan.upper.gain, plan.lower.gain, two_sided),
-            by_side(upper, plan.upper.shift, plan.lower.shift, two_sided),
-        )
+        load_lanes(g, x, i, n, &y)
+        rounded, reduced = load(stages.rounded + i), load(stages.rest + i)
+        r, scale = reduced * y.power, two_to(rounded)
+        z = vfma(scale, vfma(reduced * r, expm1_series(r), reduced), (scale - 1.0) * y.inv_power)
+        z = vfma(z, y.gain, y.shift)
         if checked:
-            center = by_side(upper, plan.upper.center, plan.lower.center, two_sided)
-            rare = is_extreme(vabs(y) if two_sided else y, center, two_sided)
-            rare = rare | ~((vabs(rounded - ROUNDER) < 1020.0) & (vabs(z) <= plan.ceiling))
-            flags |= finish(forward_extreme, given, y, z, rare, out + i, n - i)
+            rare = is_extreme(vabs(y.x) if g.two_sided else y.x, y.center, g.two_sided)
+            rare = rare | ~((vabs(rounded - ROUNDER) < 1020.0) & (vabs(z) <= g.plan.ceiling))
+            flags |= finish(g, y.x, z, rare, out, i, n)
         else:
             store_some(out + i, n - i, z)
         i += LANES
@@ -120,90 +77,82 @@ cdef inline int forward_exp(
 
 
 cdef inline int forward_run(
-    const double* x, double* out, Py_ssize_t n, const Plan* given, double safe, bint two_sided
+    const double* x, double* out, Py_ssize_t n, const Guide* g, double safe
 ) noexcept nogil:
-    cdef Plan plan = given[0]
     cdef double room[3 * RUN + SLACK]
     cdef Stages* stages = <Stages*>aligned(room)
-    cdef vec y, k, rest, center, power, inv_power, rounded, minus_j, octaves = splat(0.0)
-    cdef mask upper
+    cdef Lanes y
+    cdef vec m, k, rest, rounded, minus_j, octaves = splat(0.0)
     cdef Py_ssize_t i = 0
     while i < n:
-        y = load_some(x + i, n - i, 1.0)
-        center = by_side(y >= plan.least_y, plan.upper.center, plan.lower.center, two_sided)
-        store(stages.rest + i, split_log(vabs(y) if two_sided else y, center, two_sided, &k))
+        load_lanes(g, x, i, n, &y)
+        m = vabs(y.x) if g.two_sided else y.x
+        store(stages.rest + i, split_log(m, y.center, g.two_sided, &k))
         store(stages.k + i, k)
         octaves = vmax(octaves, vabs(k))
         i += LANES
     twice_atanh(stages.rest, n)
     i = 0
     while i < n:
-        upper = load_some(x + i, n - i, 1.0) >= plan.least_y
+        load_lanes(g, x, i, n, &y)
         k, rest = load(stages.k + i), load(stages.rest + i)
-        power = by_side(upper, plan.upper.power, plan.lower.power, two_sided)
-        inv_power = by_side(upper, plan.upper.inv_power, plan.lower.inv_power, two_sided)
         # As power k − j is exact, the error does not grow with log y.
-        rounded = vfma(vfma(rest, math.M_LOG2E, k), power, ROUNDER)
+        rounded = vfma(vfma(rest, math.M_LOG2E, k), y.power, ROUNDER)
         minus_j = ROUNDER - rounded
-        store(stages.rest + i, vfma(exact_fma(power, k, minus_j), inv_power * math.M_LN2, rest))
+        store(stages.rest + i, vfma(exact_fma(y.power, k, minus_j), y.inv_power * math.M_LN2, rest))
         store(stages.rounded + i, rounded)
         octaves = vmax(octaves, vabs(minus_j))
         i += LANES
     if all_of(octaves < safe):
-        return forward_exp(x, out, n, given, stages, two_sided, False)
-    return forward_exp(x, out, n, given, stages, two_sided, True)
+        return forward_exp(x, out, n, g, stages, False)
+    return forward_exp(x, out, n, g, stages, True)
 
 
 cdef inline int inverse_exp(
-    const double* x, double* out, Py_ssize_t n, const Plan* given, const Stages* stages,
-    bint two_sided, bint checked,
+    const double* x, double* out, Py_ssize_t n, const Guide* g, const Stages* stages, bint checked
 ) noexcept nogil:
-    cdef Plan plan = given[0]
-    cdef vec z, rounded, r, scale, base, y
-    cdef mask upper, plain
+    cdef Lanes z
+    cdef vec rounded, r, scale, base, y
+    cdef mask plain
     cdef int flags = 0
     cdef Py_ssize_t i = 0
     while i < n:
-        z = load_some(x + i, n - i, plan.upper.shift)
-        upper, rounded, r = z >= plan.least_z, load(stages.rounded + i), load(stages.rest + i)
+        load_lanes(g, x, i, n, &z)
+        rounded, r = load(stages.rounded + i), load(stages.rest + i)
         scale = two_to(rounded)
-        y = base = by_side(upper, plan.upper.center, plan.lower.center, two_sided) * scale
-        if two_sided:
+        y = base = z.center * scale
+        if g.two_sided:
             y, base = base + (scale - 1.0), base + scale
         y = vfma(base, vfma(r * r, expm1_series(r), r), y)
-        if two_sided:
-            y = where(upper, y, 0.0 - y)
+        if g.two_sided:
+            y = where(z.upper, y, 0.0 - y)
         if checked:
             # k is out of range too where 1 + q is not positive.
             plain = (vabs(load(stages.k + i)) < 1020.0) & (vabs(rounded - ROUNDER) < 1020.0)
-            plain = plain & (vabs(y) <= plan.ceiling)
-            flags |= finish(inverse_extreme, given, z, y, ~plain, out + i, n - i)
+            plain = plain & (vabs(y) <= g.plan.ceiling)
+            flags |= finish(g, z.x, y, ~plain, out, i, n)
         else:
             store_some(out + i, n - i, y)
         i += LANES
     return flags
 
 
-cdef inline vec standard_z(const Plan* plan, vec z, mask upper, bint two_sided) noexcept nogil:
-    z = z - by_side(upper, plan.upper.shift, plan.lower.shift, two_sided)
-    return z * by_side(upper, plan.upper.inv_gain, plan.lower.inv_gain, two_sided)
+cdef inline vec standard_z(const Lanes* z) noexcept nogil:
+    return (z.x - z.shift) * z.inv_gain
 
 
 cdef inline int inverse_run(
-    const double* x, double* out, Py_ssize_t n, const Plan* given, double safe, bint two_sided
+    const double* x, double* out, Py_ssize_t n, const Guide* g, double safe
 ) noexcept nogil:
     """m = (offset + center) (1 + q)^(1 / power) − offset, with q = power (z − shift) / gain."""
-    cdef Plan plan = given[0]
     cdef double room[3 * RUN + SLACK]
     cdef Stages* stages = <Stages*>aligned(room)
-    cdef vec z, q, k, rest, power, inv_power, rounded, minus_j, r, scale, octaves = splat(0.0)
-    cdef mask upper
+    cdef Lanes z
+    cdef vec q, k, rest, rounded, minus_j, r, scale, octaves = splat(0.0)
     cdef Py_ssize_t i = 0
     while i < n:
-        z = load_some(x + i, n - i, plan.upper.shift)
-        upper = z >= plan.least_z
-        power = by_side(upper, plan.upper.power, plan.lower.power, two_sided)
-        q = standard_z(&plan, z, upper, two_sided) * power
+        load_lanes(g, x, i, n, &z)
+        q = standard_z(&z) * z.power
         scale = bits_sub(splat(1.0), octave(q + 1.0, splat(math.M_SQRT1_2), &k))
         q = vfma(q, scale, scale - 1.0)
         store(stages.rest + i, q / (q + 2.0))
@@ -213,94 +162,89 @@ cdef inline int inverse_run(
     twice_atanh(stages.rest, n)
     i = 0
     while i < n:
-        z = load_some(x + i, n - i, plan.upper.shift)
-        upper, k, rest = z >= plan.least_z, load(stages.k + i), load(stages.rest + i)
-        power = by_side(upper, plan.upper.power, plan.lower.power, two_sided)
-        inv_power = by_side(upper, plan.upper.inv_power, plan.lower.inv_power, two_sided)
+        load_lanes(g, x, i, n, &z)
+        k, rest = load(stages.k + i), load(stages.rest + i)
         r = vfma(rest, math.M_LOG2E, k)
-        rounded = vfma(r, inv_power, ROUNDER)
+        rounded = vfma(r, z.inv_power, ROUNDER)
         minus_j = ROUNDER - rounded
-        rest = vfma(exact_fma(minus_j, power, k), math.M_LN2, rest) * inv_power
-        if two_sided:  # q may have underflowed
-            rest = where(vabs(r) < 1e-200, standard_z(&plan, z, upper, True), rest)
+        rest = vfma(exact_fma(minus_j, z.power, k), math.M_LN2, rest) * z.inv_power
+        if g.two_sided:  # q may have underflowed
+            rest = where(vabs(r) < 1e-200, standard_z(&z), rest)
         store(stages.rest + i, rest)
         store(stages.rounded + i, rounded)
         octaves = vmax(octaves, vabs(minus_j))
         i += LANES
     if all_of(octaves < safe):
-        return inverse_exp(x, out, n, given, stages, two_sided, False)
-    return inverse_exp(x, out, n, given, stages, two_sided, True)
+        return inverse_exp(x, out, n, g, stages, False)
+    return inverse_exp(x, out, n, g, stages, True)
 
 
 cdef inline int map_logarithm(
-    const double* x, double* out, Py_ssize_t n, const Plan* given, bint backward
+    const double* x, double* out, Py_ssize_t n, const Guide* g
 ) noexcept nogil:
     """Box-Cox at λ = 0, the commonest power, needs only half of the work."""
-    cdef Plan plan = given[0]
-    cdef Extreme extreme = inverse_extreme if backward else forward_extreme
-    cdef vec value, u, result
+    cdef Lanes v
+    cdef vec u, result
     cdef mask plain
     cdef int flags = 0
     cdef Py_ssize_t i = 0
     while i < n:
-        value = load_some(x + i, n - i, plan.upper.shift if backward else 1.0)
-        if backward:
-            u = (value - plan.upper.shift) * plan.upper.inv_gain
-            result = vexp(u) * plan.upper.center
-            plain = (vabs(u) < 700.0) & (result <= plan.ceiling)
+        load_lanes(g, x, i, n, &v)
+        if g.backward:
+            u = standard_z(&v)
+            result = vexp(u) * v.center
+            plain = (vabs(u) < 700.0) & (result <= g.plan.ceiling)
         else:
-            result = vfma(log_ratio(value, plan.upper.center), plan.upper.gain, plan.upper.shift)
-            plain = vabs(result) <= plan.ceiling
+            result = vfma(log_ratios(v.x, v.center), v.gain, v.shift)
+            plain = vabs(result) <= g.plan.ceiling
         if all_of(plain):
             store_some(out + i, n - i, result)
         else:
-            flags |= finish(extreme, given, value, result, ~plain, out + i, n - i)
+            flags |= finish(g, v.x, result, ~plain, out, i, n)
         i += LANES
     return flags
 
 
-ctypedef int (*Run)(const double*, double*, Py_ssize_t, const Plan*, double, bint) noexcept nogil
-
-
-cdef double safe_octaves(const Plan* plan) noexcept nogil:
-    """While |k| and |j| are below this, all values are ordinary and no result overflows.
-
-    One maximum costs less than a check of each value. Values outside the domain have |k| > 1000.
-    """
-    cdef double size = 1.0 + math.fabs(plan.center)
-    size += math.fabs(plan.upper.gain) + math.fabs(plan.upper.shift)
-    size += math.fabs(plan.lower.gain) + math.fabs(plan.lower.shift)
-    if not (size < 1e30 and plan.offset + plan.upper.center > 1e-30):
-        return 0.0
-    return min(math.log2(plan.ceiling / size) - 12.0, 800.0)
-
-
-cdef inline int map_runs(
-    Run run, const double* x, double* out, Py_ssize_t n, const Plan* plan
-) noexcept nogil:
-    cdef double safe = safe_octaves(plan) if n > 4 * LANES else 0.0
+cdef inline int map_runs(const double* x, double* out, Py_ssize_t n, const Guide* g) noexcept nogil:
+    cdef double safe = (<const Plans*>g.given).safe if g.each else 0.0
     cdef int flags = 0
     cdef Py_ssize_t i = 0
+    if not g.each and n > 4 * LANES:
+        safe = safe_octaves(plan_size(&g.plan), g.plan.ceiling)
     while i < n:
-        if plan.offset:
-            flags |= run(x + i, out + i, min(n - i, <Py_ssize_t>RUN), plan, safe, True)
+        if g.backward:
+            flags |= inverse_run(x + i, out + i, min(n - i, <Py_ssize_t>RUN), g, safe)
         else:
-            flags |= run(x + i, out + i, min(n - i, <Py_ssize_t>RUN), plan, safe, False)
+            flags |= forward_run(x + i, out + i, min(n - i, <Py_ssize_t>RUN), g, safe)
         i += RUN
     return flags
 
 
-cdef inline bint is_log(const Plan* plan) noexcept nogil:
-    return plan.lmbda == 0 and not plan.offset
+cdef inline int map_values(
+    const double* x, double* out, Py_ssize_t n, const double* given, bint each, bint backward
+) noexcept nogil:
+    cdef Guide g
+    g.plan = (<const Plans*>given).first if each else (<const Plan*>given)[0]
+    g.given, g.each, g.backward, g.two_sided = given, each, backward, False
+    if is_log(&g.plan):
+        return map_logarithm(x, out, n, &g)
+    if not g.plan.offset:
+        return map_runs(x, out, n, &g)
+    g.two_sided = True
+    return map_runs(x, out, n, &g)
 
 
 cdef int forward(const double* x, double* out, Py_ssize_t n, const double* plan) noexcept nogil:
-    if is_log(<const Plan*>plan):
-        return map_logarithm(x, out, n, <const Plan*>plan, False)
-    return map_runs(forward_run, x, out, n, <const Plan*>plan)
+    return map_values(x, out, n, plan, False, False)
 
 
 cdef int inverse(const double* x, double* out, Py_ssize_t n, const double* plan) noexcept nogil:
-    if is_log(<const Plan*>plan):
-        return map_logarithm(x, out, n, <const Plan*>plan, True)
-    return map_runs(inverse_run, x, out, n, <const Plan*>plan)
+    return map_values(x, out, n, plan, False, True)
+
+
+cdef int forward_each(const double* x, double* out, Py_ssize_t n, const double* c) noexcept nogil:
+    return map_values(x, out, n, c, True, False)
+
+
+cdef int inverse_each(const double* x, double* out, Py_ssize_t n, const double* c) noexcept nogil:
+    return map_values(x, out, n, c, True, True)

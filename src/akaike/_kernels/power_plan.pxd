@@ -6,6 +6,7 @@
 #
 # Box-Cox has one side. Yeo-Johnson has one for each sign of y, with powers λ and 2 − λ.
 from libc cimport math
+from libc.stdint cimport uint8_t
 
 from akaike._kernels.stream cimport BlockMap, Kernel
 
@@ -18,6 +19,8 @@ cdef enum:
 cdef enum:
     MAX_TERMS = 60
     MAX_RUNGS = 30
+    RUN = 256       # values that stay in the first cache from one loop of a map to the next
+    PLAN_SIZE = 18  # in doubles
 
 # The structs hold doubles alone, so that each is also the `consts` of its kernels.
 cdef struct Side:
@@ -38,6 +41,13 @@ cdef struct Plan:
     double least_z
     double ceiling      # the largest result that the output's type holds
 
+# A plan for each of up to RUN values, field by field. They share `offset`, `ceiling` and `is_log`.
+cdef struct Plans:
+    double fields[PLAN_SIZE][RUN + 8]   # the spare line keeps the rows in different cache sets
+    Plan first
+    double safe         # `safe_octaves` for them all
+    uint8_t flags[RUN]  # what each has met
+
 # One side's logs in standard units, w = u / unit, over the values with sign y ≥ least.
 cdef struct Logs:
     double offset
@@ -54,6 +64,8 @@ cdef struct Ladder:
 cdef struct Table:
     BlockMap forward        # Plan
     BlockMap inverse        # Plan
+    BlockMap forward_each   # Plans
+    BlockMap inverse_each   # Plans
     BlockMap log_slopes     # Plan → log dz/dy, not finite outside the domain
     # Copies the values and weights that are not zero or NaN, and returns their number. Adds the
     # weight of the zeros to the last argument. The weights given may be NULL.
@@ -65,6 +77,26 @@ cdef struct Table:
     const Kernel* moments   # Logs → Σ wᵏ, k = 0 … terms
     const Kernel* powers    # Logs → Σ w, Σ E, Σ E², Σ D, Σ E D; E = expm1(θ w) / θ, D = ∂E/∂θ
     const Kernel* ladder    # Ladder → Σ e, Σ e² for each e = expm1(θ w); at the end Σ w, Σ w²
+
+
+cdef inline bint is_log(const Plan* plan) noexcept nogil:
+    return plan.lmbda == 0 and not plan.offset
+
+
+cdef inline double plan_size(const Plan* plan) noexcept nogil:
+    """A bound on the plan's constants, or infinity if its centre is next to zero."""
+    cdef double size = 1.0 + math.fabs(plan.center)
+    size += math.fabs(plan.upper.gain) + math.fabs(plan.upper.shift)
+    size += math.fabs(plan.lower.gain) + math.fabs(plan.lower.shift)
+    return size if size < 1e30 and plan.offset + plan.upper.center > 1e-30 else math.INFINITY
+
+
+cdef inline double safe_octaves(double size, double ceiling) noexcept nogil:
+    """While a map's |k| and |j| are below this, all values are ordinary and no result overflows.
+
+    One maximum costs less than a check of each value. Values outside the domain have |k| > 1000.
+    """
+    return min(math.log2(ceiling / size) - 12.0, 800.0)
 
 
 cdef inline double log_step(double offset, double m, double center) noexcept nogil:

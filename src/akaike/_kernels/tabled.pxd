@@ -3,7 +3,7 @@
 from libc.math cimport M_LOG2E, NAN
 
 from akaike._kernels.simd cimport (
-    bits_right, exponent, lookup, mantissa, scaled, splat, vec, vfma, where, within_one,
+    bits_right, exponent, lookup, mantissa, scaled, vec, vfma, where, within_one,
 )
 
 
@@ -54,10 +54,10 @@ cdef inline vec log_series(vec r, vec k, vec rest) noexcept nogil:
     return vfma(k, -LN2_HIGH, vfma(series, square, r + vfma(k, -LN2_LOW, rest)))
 
 
-cdef inline vec tabled_log_ratio(vec x, double c) noexcept nogil:
-    cdef vec k, rest, top = mantissa(x), bottom = mantissa(splat(c)), inverse = 1.0 / bottom
+cdef inline vec tabled_log_ratio(vec x, vec c) noexcept nogil:
+    cdef vec k, rest, top = mantissa(x), bottom = mantissa(c), inverse = 1.0 / bottom
     cdef vec factor = near_one(top * (inverse * CENTRING), &k, &rest)
-    k = k + (exponent(splat(c)) - exponent(x))
+    k = k + (exponent(c) - exponent(x))
     return log_series(vfma(top, factor, -bottom) * inverse, k, rest)
 
 

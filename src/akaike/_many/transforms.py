@@ -86,7 +86,7 @@ class SeriesTransforms:
                 lambdas[i], centers[i], holds[i] = limited.lmbda, limited.center, 1
         out = np.empty_like(panel.values, dtype=np.float64)
         kind = KINDS[self._kind]._kind
-        flags = transform_each(panel.layout, kind, lambdas, centers, panel.values, out, backward)
+        flags = transform_each(panel.layout, kind, (lambdas, centers), panel.values, out, backward)
         for i in np.flatnonzero((flags & refused != 0) | (holds == 0)):
             # The series' own transform explains the fault.
             try:

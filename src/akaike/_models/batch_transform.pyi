@@ -5,8 +5,7 @@ from akaike._models.layout import Layout
 def transform_each(
     layout: Layout,
     kind: int,
-    lambdas: np.ndarray,
-    centers: np.ndarray,
+    numbers: np.ndarray | tuple[np.ndarray, ...],
     values: np.ndarray,
     out: np.ndarray,
     backward: bool,

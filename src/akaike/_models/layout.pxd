@@ -41,9 +41,8 @@ cdef class Layout:
 
     # How many series to copy n values of at once, as they share cache lines; 1 if they do not.
     cdef Py_ssize_t tile_of(self, const Grid* grid, Py_ssize_t n) noexcept
-    # Copy between a 2-D grid and a tile.
+    # Copies from a 2-D grid to a tile.
     cdef void read_tile(self, const Grid* grid, Tile tile) noexcept nogil
-    cdef void write_tile(self, const Grid* grid, Tile tile) noexcept nogil
     # Does the work for every series, if it can at least `tile` at a time. `cost` is roughly in
     # nanoseconds a value.
     cdef run(self, Work work, void* context, double cost, Py_ssize_t tile, object progress)

@@ -97,17 +97,6 @@ cdef class Layout:
                 data = self.part(grid, tile.first + k)
                 copy_values(&data, tile.start, tile.n, tile.values + k * tile.n)
 
-    cdef void write_tile(self, const Grid* grid, Tile tile) noexcept nogil:
-        cdef Data data = self.part(grid, tile.first)
-        cdef Py_ssize_t j, k, step = grid.step
-        cdef char* row
-        for j in range(tile.n):
-            row = <char*>data.values + (tile.start + j) * data.stride
-            if j + ROWS_AHEAD < tile.n:
-                fetch_row(row + ROWS_AHEAD * data.stride, step, tile.count)
-            for k in range(tile.count):
-                (<double*>(row + k * step))[0] = tile.values[k * tile.n + j]
-
     cdef run(self, Work work, void* context, double cost, Py_ssize_t tile, object progress):
         cdef Schedule schedule = Schedule(self, cost, tile, progress)
         cdef Py_ssize_t i

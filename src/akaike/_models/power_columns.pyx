@@ -6,7 +6,6 @@ from libc.math cimport INFINITY, NAN, fabs
 from libc.stdlib cimport free, malloc
 from libc.string cimport memmove
 from libcpp.algorithm cimport lower_bound
-from libcpp.vector cimport vector
 
 from akaike._kernels.cpu cimport share
 from akaike._kernels.power_plan cimport Plan
@@ -17,7 +16,7 @@ from akaike._models.power_likelihood cimport (
     BY_EITHER, Likelihood, Spread, find_lambda, measure, moments_about, open_likelihood, pool_zeros,
 )
 from akaike._models.sample cimport Summary, summarize
-from akaike._models.transform cimport BOX_COX, forward, forward_one, inverse, prepare, standardize
+from akaike._models.transform cimport BOX_COX, forward_one, prepare
 
 import numpy as np
 
@@ -27,7 +26,6 @@ include "power_limit.pxi"
 
 cdef enum:
     NOT_FINITE = NOT_POSITIVE + 1
-    TILE_COLUMNS = 32
 
 # A column's output is (z − mean) / sd, for the transform z about `center` (NaN: the textbook's).
 cdef struct Column:
@@ -49,15 +47,6 @@ cdef struct FitJob:
     const double* weights
     Column* columns
 
-cdef struct MapJob:
-    Table x
-    Table out
-    bint backward
-    const Plan* plans
-    Py_ssize_t n_columns
-    Py_ssize_t tile_rows
-    char* flags
-
 cdef struct Sieve:
     const Kernel* kernel
     const double* consts
@@ -67,12 +56,6 @@ cdef Table table_of_array(cnp.ndarray x) noexcept:
     cdef Data first = contiguous(<const double*>cnp.PyArray_DATA(x), cnp.PyArray_DIM(x, 0))
     first.stride, first.dtype = cnp.PyArray_STRIDE(x, 0), cnp.PyArray_TYPE(x)
     return Table(first, cnp.PyArray_STRIDE(x, 1))
-
-
-cdef inline Data part(const Table* x, Py_ssize_t j, Py_ssize_t row, Py_ssize_t n) noexcept nogil:
-    cdef Data data = x.first
-    data.values, data.n = data.values + j * x.step + row * data.stride, min(n, data.n - row)
-    return data
 
 
 cdef int fit_values(
@@ -162,10 +145,10 @@ cdef void reduce_present(
 cdef void fit_column(Py_ssize_t j, void* context) noexcept nogil:
     cdef const FitJob* job = <const FitJob*>context
     cdef Column* column = job.columns + j
-    cdef Data source = part(&job.x, j, 0, job.x.first.n)
+    cdef Data source = job.x.first
     cdef Summary summary
     column[0] = Column(1.0, NAN, 0.0, 1.0, 1.0, OK)
-    source.weights = job.weights
+    source.values, source.weights = source.values + j * job.x.step, job.weights
     cdef Data data = source
     cdef double* scratch = pool_zeros(&data)
     summary.finite = False
@@ -204,48 +187,3 @@ def fit_columns(int kind, cnp.ndarray x, cnp.ndarray weights, bint standardized)
     with nogil:
         share(fit_column, &job, n_columns, 4.0 * n_columns * job.x.first.n)
     return result.T
-
-
-cdef void map_tile(Py_ssize_t index, void* context) noexcept nogil:
-    cdef const MapJob* job = <const MapJob*>context
-    cdef Py_ssize_t across = (job.n_columns + TILE_COLUMNS - 1) // TILE_COLUMNS
-    cdef Py_ssize_t j, row = index // across * job.tile_rows, first = index % across * TILE_COLUMNS
-    cdef Data source, target
-    cdef int flags = 0
-    for j in range(first, min(first + TILE_COLUMNS, job.n_columns)):
-        source, target = part(&job.x, j, row, job.tile_rows), part(&job.out, j, row, job.tile_rows)
-        if job.backward:
-            flags |= inverse(job.plans + j, &source, &target)
-        else:
-            flags |= forward(job.plans + j, &source, &target)
-    job.flags[index] = flags
-
-
-def map_columns(
-    int kind, cnp.ndarray x, cnp.ndarray out, const double[:, :] columns, bint backward
-):
-    """Transform or invert each column, by rows of λ, centre, mean and sd; returns the flags."""
-    cdef Py_ssize_t j, n_columns = cnp.PyArray_DIM(x, 1), n_rows = cnp.PyArray_DIM(x, 0)
-    if columns.shape[0] != 4 or columns.shape[1] != n_columns:
-        raise ValueError(f"there are {n_columns} columns, but {columns.shape[1]} transforms")
-    cdef vector[Plan] plans
-    cdef vector[char] flags
-    cdef MapJob job = MapJob(
-        table_of_array(x), table_of_array(out), backward, NULL, n_columns, 2 * BLOCK, NULL
-    )
-    if job.x.step < job.x.first.stride:
-        job.tile_rows = 256  # so that the rows stay in cache from one column to the next
-    plans.resize(n_columns)
-    flags.resize(
-        (n_columns + TILE_COLUMNS - 1) // TILE_COLUMNS * ((n_rows - 1) // job.tile_rows + 1)
-    )
-    job.plans, job.flags = plans.data(), flags.data()
-    cdef int combined = 0
-    with nogil:
-        for j in range(n_columns):
-            prepare(&plans[j], kind, columns[0, j], columns[1, j])
-            standardize(&plans[j], columns[2, j], columns[3, j])
-        share(map_tile, &job, flags.size(), 1.5 * n_columns * n_rows)
-        for j in range(<Py_ssize_t>flags.size()):
-            combined |= flags[j]
-    return combined

@@ -11,8 +11,10 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from akaike._errors import FitError
 from akaike._models.arrays import as_array, is_masked_array
+from akaike._models.batch_transform import transform_each
 from akaike._models.fitter import OUT_OF_MEMORY
-from akaike._models.power_columns import fit_columns, map_columns
+from akaike._models.layout import Layout
+from akaike._models.power_columns import fit_columns
 from akaike._models.transform import BOX_COX, MET_INFINITY, YEO_JOHNSON
 from akaike._observations import read_weights
 from akaike._transforms.arguments import FAULTS, not_positive, refused_by
@@ -149,13 +151,18 @@ class PowerTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def _map(self, values: np.ndarray, backward: bool, refused: int) -> np.ndarray:
         kind, refused = _METHODS[self.method], refused | MET_INFINITY
         columns = np.array([self.lambdas_, self.centers_, self.mean_, self.scale_], dtype=float)
+
+        def map_to(x: np.ndarray, out: np.ndarray) -> bool:
+            flags = transform_each(Layout(x.T.shape), kind, columns, x.T, out.T, backward)
+            return not np.count_nonzero(flags & refused)
+
         in_place = not self.copy and values.flags.writeable
         if in_place:
             # The transform rises, so each column's ends show a fault before anything is written.
             ends = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
-            in_place = not map_columns(kind, ends, ends, columns, backward) & refused
+            in_place = map_to(ends, ends)
         out = values if in_place else np.empty_like(values)
-        if not map_columns(kind, values, out, columns, backward) & refused:
+        if map_to(values, out):
             return out
         self._check_domain(values, kind == BOX_COX and not backward)
         bad = ~np.isfinite(out) & np.isfinite(values)
