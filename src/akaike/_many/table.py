@@ -68,17 +68,20 @@ class FitTable(Keyed):
     @cached_property
     def aic(self) -> np.ndarray:
         """−2ℓ + 2k."""
-        return _criteria.aic(self.loglik, self.n_params)
+        with np.errstate(over="ignore"):
+            return _criteria.aic(self.loglik, self.n_params)
 
     @cached_property
     def aicc(self) -> np.ndarray:
         """AIC + 2k(k + 1)/(n − k − 1); inf where n ≤ k + 1."""
-        return _criteria.aicc(self.loglik, self.n_params, self.n_obs)
+        with np.errstate(over="ignore"):
+            return _criteria.aicc(self.loglik, self.n_params, self.n_obs)
 
     @cached_property
     def bic(self) -> np.ndarray:
         """−2ℓ + k log n."""
-        return _criteria.bic(self.loglik, self.n_params, self.n_obs)
+        with np.errstate(over="ignore"):
+            return _criteria.bic(self.loglik, self.n_params, self.n_obs)
 
     @cached_property
     def order(self) -> np.ndarray:
