@@ -79,6 +79,8 @@ CLOSED_FORMS = [
     ("normal", {}),
     ("normal", {"loc": 0.25}),
     ("normal", {"scale": 2}),
+    ("lognormal", {}),
+    ("lognormal", {"meanlog": 0.3}),
     ("exponential", {}),
     ("uniform", {}),
     ("uniform", {"low": 0.01}),
@@ -104,6 +106,25 @@ def test_closed_forms_side_by_side(model, fixed, rows):
     assert_matches(akaike.fit_many(x, model, **options), x.T, model, **options)
     options["weights"] = 1 + np.arange(rows) % 3
     assert_matches(akaike.fit_many(x, model, **options), x.T, model, **options)
+
+
+@pytest.mark.parametrize("rows", [5, 20, 300])
+def test_lognormal_columns_far_from_their_mean_or_close_to_it(rows):
+    logs = np.random.default_rng(0).normal(size=(rows, 600)) * np.geomspace(1e-3, 60, 600)
+    x = np.exp(logs)
+    x[1:, 7], x[0, 7] = 1e-50, 1e50
+    table = akaike.fit_many(x, "lognormal")
+    assert_matches(table, x.T, "lognormal")
+    np.testing.assert_allclose(table.params["meanlog"], np.log(x).mean(axis=0), atol=1e-12)
+    np.testing.assert_allclose(table.params["sdlog"], np.log(x).std(axis=0), rtol=1e-12)
+
+
+def test_criteria_past_the_largest_float_are_infinite_without_a_warning():
+    x, fixed = np.array([[1.0, 1.0], [2.0, 1.0], [1.5e154, 4.0]]), {"loc": 0, "scale": 1}
+    table = akaike.fit_many(x, "normal", fixed=fixed)
+    assert table.loglik[0] == pytest.approx(-1.125e308)
+    for values in (table.aic, table.aicc, table.bic):
+        assert values.tolist() == [np.inf, -2 * table.loglik[1]]
 
 
 @pytest.mark.parametrize("rows", [2049, 35_000])

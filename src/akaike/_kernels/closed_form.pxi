@@ -22,37 +22,51 @@ cdef inline double first_lane(vec x) noexcept nogil:
     return lanes[0]
 
 
-cdef inline double solve_one(
-    ClosedForm form, int n_params, const Summary* summary, double* params
+cdef inline double solve_lane(
+    ClosedForm form, int n_params, const Moments* m, double* params
 ) noexcept nogil:
     cdef vec p[MAX_PARAMS]
-    cdef Moments m
     cdef int j
-    m.total, m.low, m.high = splat(summary.total), splat(summary.low), splat(summary.high)
-    m.mean, m.mean_error, m.sd = splat(summary.mean), splat(summary.mean_error), splat(summary.sd)
     for j in range(n_params):
         p[j] = splat(params[j])
-    cdef vec loglik = form(&m, p)
+    cdef vec loglik = form(m, p)
     for j in range(n_params):
         params[j] = first_lane(p[j])
     return first_lane(loglik)
 
 
+cdef inline double solve_one(
+    ClosedForm form, int n_params, const Summary* summary, double* params
+) noexcept nogil:
+    cdef Moments m
+    m.total, m.low, m.high = splat(summary.total), splat(summary.low), splat(summary.high)
+    m.mean, m.mean_error, m.sd = splat(summary.mean), splat(summary.mean_error), splat(summary.sd)
+    return solve_lane(form, n_params, &m, params)
+
+
+cdef inline void solve_lanes(
+    ClosedForm form, int n_params, const Moments* m, const double* fixed, Solutions out,
+    Py_ssize_t i, Py_ssize_t left,
+) noexcept nogil:
+    cdef vec p[MAX_PARAMS]
+    cdef int j
+    for j in range(n_params):
+        p[j] = splat(fixed[j])
+    store_some(out.loglik + i, left, form(m, p))
+    for j in range(n_params):
+        store_some(out.params + j * out.stride + i, left, p[j])
+
+
 cdef inline void solve_each(
     ClosedForm form, int n_params, const Summaries* s, const double* fixed, Solutions out
 ) noexcept nogil:
-    cdef vec p[MAX_PARAMS]
     cdef Moments m
-    cdef Py_ssize_t j, left, i = 0
+    cdef Py_ssize_t left, i = 0
     while i < s.n:
         left = s.n - i
         m.total, m.sd = load_some(s.total + i, left, 1.0), load_some(s.sd + i, left, 1.0)
         m.low, m.high = load_some(s.low + i, left, 0.0), load_some(s.high + i, left, 1.0)
         m.mean = load_some(s.mean + i, left, 1.0)
         m.mean_error = load_some(s.mean_error + i, left, 0.0)
-        for j in range(n_params):
-            p[j] = splat(fixed[j])
-        store_some(out.loglik + i, left, form(&m, p))
-        for j in range(n_params):
-            store_some(out.params + j * out.stride + i, left, p[j])
+        solve_lanes(form, n_params, &m, fixed, out, i, left)
         i += LANES

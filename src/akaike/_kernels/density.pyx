@@ -5,7 +5,9 @@ from libc.math cimport (
     sinh, sqrt, tanh,
 )
 
-from akaike._kernels.elementary cimport atanh_series, log1p_normal, log_ratio, vexp, vlog, vlog1p
+from akaike._kernels.elementary cimport (
+    atanh_series, log1p_normal, log_ratio, log_ratios, vexp, vlog, vlog1p,
+)
 from akaike._kernels.family cimport (
     ABOVE_HALF, ABOVE_ZERO, ABSENT, ANY_VALUE, CAREFUL, CONSTANT, COUNT, DEPTH, EXP_LOCATION,
     FROM_ZERO, INDEX, INV, LOCATION, LOG_LOCATION, LOGLIK, LOGPDF, LOGS, LOGS_2, LOWER_END,
@@ -13,14 +15,16 @@ from akaike._kernels.family cimport (
     RECIPROCAL, SCALE, SCORE, SHIFT, SUMS, TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE,
     Densities, Domain, Family, Mode, Role, Sketch, Solutions, quantile, set_consts, sum_terms,
 )
-from akaike._kernels.moments cimport Summaries
+from akaike._kernels.moments cimport ABREAST, Abreast, Summaries, read_row
 from akaike._kernels.order cimport median
 from akaike._kernels.simd cimport (
     LANES, all_of, any_of, bits_and, load, load_some, load_weights, mask, splat, store,
-    store_some, total, vabs, vec, vfma, vmax, vmin, vsqrt, where,
+    store_some, total, total_in_order, vabs, vec, vfma, vmax, vmin, vsqrt, where,
 )
 from akaike._kernels.special cimport HALF_LOG_2PI, digamma_gap, half_step, stirling_error
-from akaike._kernels.stream cimport BLOCK, Block, Data, Kernel, Summary, register
+from akaike._kernels.stream cimport (
+    BLOCK, SLACK, Block, Data, Kernel, Summary, aligned, reduce, register,
+)
 
 include "terms.pxi"
 include "closed_form.pxi"

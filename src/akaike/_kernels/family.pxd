@@ -95,8 +95,9 @@ cdef struct Family:
     # Either `solve` or `start`. `solve` fills in the parameters that are NaN, from sufficient
     # statistics, and returns the log-likelihood if that comes free, else NaN.
     double (*solve)(const Data* data, const Summary* summary, double* params) noexcept nogil
-    # The same for many series, if `solve` needs only the summary; else NULL.
+    # The same for many series, or NULL. A log-likelihood that is not finite leaves one to `solve`.
     void (*solve_many)(const Summaries* s, const double* fixed, Solutions out) noexcept nogil
+    bint reads_values   # whether `solve_many` needs more than the summaries
     # Writes start number `attempt`, or returns false if there are no more.
     bint (*start)(const Sketch* sketch, int attempt, double* params) noexcept nogil
     # Likewise, for maxima that a pile of values decides.

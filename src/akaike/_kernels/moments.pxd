@@ -2,11 +2,18 @@
 from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 
-from akaike._kernels.stream cimport Data, Kernel
+from akaike._kernels.stream cimport Data, Kernel, read
 
 
 cdef enum:
     ABREAST = 256
+
+# Up to ABREAST series like the first.
+cdef struct Abreast:
+    Data first
+    Py_ssize_t step         # in bytes, from one series to the next
+    Py_ssize_t count
+    const double* lengths   # or NULL. A shorter series is padded with values of its own
 
 # The Summary of each of n ≤ ABREAST series, field by field. `low` is NaN where there is none.
 cdef struct Summaries:
@@ -17,13 +24,7 @@ cdef struct Summaries:
     double mean_error[ABREAST]
     double sd[ABREAST]
     Py_ssize_t n
-
-# Up to ABREAST series like the first.
-cdef struct Abreast:
-    Data first
-    Py_ssize_t step         # in bytes, from one series to the next
-    Py_ssize_t count
-    const double* lengths   # or NULL. A shorter series is padded with values of its own
+    Abreast series  # their values, for a fit that `reads_values`
 
 # What the topic `summary` exports.
 cdef struct FirstPass:
@@ -33,6 +34,15 @@ cdef struct FirstPass:
     Py_ssize_t (*across)(
         const Abreast* series, Summaries* out, uint64_t* fingerprints
     ) noexcept nogil
+
+
+cdef inline const double* read_row(
+    const Abreast* series, Py_ssize_t position, double* buffer
+) noexcept nogil:
+    cdef Data row = series.first
+    row.values += position * row.stride
+    row.stride, row.n = series.step, series.count
+    return read(&row, 0, row.n, buffer)
 
 
 cdef inline uint64_t fingerprint_of(uint64_t digest) noexcept nogil:

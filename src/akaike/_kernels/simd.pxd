@@ -83,3 +83,13 @@ cdef inline vec load_weights(const double* w, Py_ssize_t i, Py_ssize_t n) noexce
     if w:
         return load_some(w + i, n - i, 0.0)
     return where(lane_index() < <double>(n - i), 1.0, 0.0)
+
+
+cdef inline double total_in_order(vec x) noexcept nogil:
+    cdef double lanes[16]
+    cdef double result = 0.0
+    cdef Py_ssize_t i
+    store(lanes, x)
+    for i in range(LANES):
+        result += lanes[i]
+    return result

@@ -11,14 +11,15 @@ from libc.string cimport memcpy
 from akaike._kernels.cpu cimport prefetch
 from akaike._kernels.moments cimport (
     ABREAST, Abreast, FirstPass, Summaries, can_square, find_moments, fingerprint_of, half_range,
+    read_row,
 )
 from akaike._kernels.simd cimport (
     LANES, bits_add, bits_left, bits_low_product, bits_right, bits_sub, bits_total, from_bits,
-    greatest, least, load, load_some, load_weights, splat, store, total, vec, vfma, vmax, vmin,
-    where,
+    greatest, least, load, load_some, load_weights, splat, store, total, total_in_order, vec, vfma,
+    vmax, vmin, where,
 )
 from akaike._kernels.stream cimport (
-    BLOCK, SLACK, Block, Data, Kernel, aligned, contiguous, read, reduce, register,
+    BLOCK, SLACK, Block, Data, Kernel, aligned, contiguous, reduce, register,
 )
 
 
@@ -69,16 +70,6 @@ cdef inline vec take(Sums* s, int which, vec x, vec d, vec key, const vec* w) no
         x = where(w[0] > 0.0, bits_add(x, bits_add(extra, bits_left(extra, 1))), 0.0)
     s.digest = bits_add(s.digest, scramble(x))
     return moment
-
-
-cdef inline double total_in_order(vec x) noexcept nogil:
-    cdef double lanes[16]
-    cdef double result = 0.0
-    cdef Py_ssize_t i
-    store(lanes, x)
-    for i in range(LANES):
-        result += lanes[i]
-    return result
 
 
 cdef void along(const Block* block, const double* consts, double* out) noexcept nogil:

@@ -9,15 +9,6 @@ cdef struct Strip:
     vec centre
 
 
-cdef inline const double* read_row(
-    const Abreast* series, Py_ssize_t position, double* buffer
-) noexcept nogil:
-    cdef Data row = series.first
-    row.values += position * row.stride
-    row.stride, row.n = series.step, series.count
-    return read(&row, 0, row.n, buffer)
-
-
 cdef inline void add_rows(
     const Abreast* series, Py_ssize_t i, bint both, bint ragged, Strip* strip, double* buffer
 ) noexcept nogil:

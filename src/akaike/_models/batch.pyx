@@ -39,6 +39,7 @@ cdef class Batch:
     cdef Fitter fitter
     cdef Source source
     cdef Py_ssize_t n_series
+    cdef bint together  # whether `solve_many` goes first
 
     def __init__(
         self, Fitter fitter not None, Layout layout not None, values, weights, mask, bint omit_nan,
@@ -56,7 +57,8 @@ cdef class Batch:
         self.source.fingerprints = <uint64_t*>cnp.PyArray_DATA(self.fingerprints)
         self.constant_at = <uint8_t*>cnp.PyArray_DATA(self.constant)
         cdef Py_ssize_t tile = self.source.tile
-        if fitter.by_summary and self.source.across:
+        self.together = fitter.by_summary and (not fitter.reads_values or layout.longest <= BLOCK)
+        if self.together and self.source.across:
             tile = ABREAST
         layout.run(fit_some, <void*>self, fitter.cost, tile, progress)
 
@@ -65,12 +67,15 @@ cdef class Batch:
         cdef Reader reader = Reader(empty, first, stop, NULL, 0, alone)
         cdef double* row = new_values(self.fitter.width)
         cdef Summaries summaries
-        cdef Py_ssize_t i = first
+        cdef Py_ssize_t n_gaps, i = first
         memset(self.code_at + first, PENDING if row else OUT_OF_MEMORY, stop - first)
-        while self.fitter.by_summary and i < stop:
+        while self.together and i < stop:
             summaries.n = min(<Py_ssize_t>ABREAST, stop - i)
-            self.source.summarize_many(&reader, i, &summaries)
-            self.fitter.solve_many(&summaries, self.row_at + i, self.n_series, self.code_at + i)
+            n_gaps = self.source.summarize_abreast(&reader, i, &summaries)
+            if not self.fitter.reads_values:
+                self.source.fill_gaps(&reader, i, &summaries, n_gaps)
+            if not self.fitter.reads_values or n_gaps < summaries.n:
+                self.fitter.solve_many(&summaries, self.row_at + i, self.n_series, self.code_at + i)
             i += ABREAST
         # Whatever has not plainly succeeded is done as `fit` would do it.
         if memchr(self.code_at + first, PENDING, stop - first):

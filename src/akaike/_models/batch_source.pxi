@@ -127,17 +127,24 @@ cdef class Source:
         data.weights = w
         return data
 
-    cdef void summarize_many(self, Reader* reader, Py_ssize_t first, Summaries* s) noexcept nogil:
-        """Summarises s.n series, side by side as far as it can."""
-        cdef Summary summary
-        cdef Data data = self.layout.part(&self.values, first)
-        cdef Abreast series = Abreast(data, self.values.step, s.n, NULL)
-        cdef double lengths[ABREAST]
-        cdef Py_ssize_t k, n_gaps = s.n
+    cdef Py_ssize_t summarize_abreast(
+        self, Reader* reader, Py_ssize_t first, Summaries* s
+    ) noexcept nogil:
+        """As `FirstPass.across`, for s.n series. `s.series` lasts until the reader's next use."""
+        s.series = Abreast(self.layout.part(&self.values, first), self.values.step, s.n, NULL)
         if s.n >= FEWEST and (
-            self.across or self.gathered and self.gather(reader, first, &series, lengths)
+            self.across or self.gathered and self.gather(reader, first, &s.series)
         ):
-            n_gaps = FIRST_PASS.across(&series, s, self.fingerprints + first)
+            return FIRST_PASS.across(&s.series, s, self.fingerprints + first)
+        return s.n
+
+    cdef void fill_gaps(
+        self, Reader* reader, Py_ssize_t first, Summaries* s, Py_ssize_t n_gaps
+    ) noexcept nogil:
+        """Summarises the series that were left out, one by one."""
+        cdef Summary summary
+        cdef Data data
+        cdef Py_ssize_t k
         for k in range(s.n if n_gaps else 0):
             if n_gaps < s.n and not isnan(s.low[k]):
                 continue
@@ -146,19 +153,18 @@ cdef class Source:
             s.total[k], s.low[k], s.high[k] = summary.total, summary.low, summary.high
             s.mean[k], s.mean_error[k], s.sd[k] = summary.mean, summary.mean_error, summary.sd
 
-    cdef bint gather(
-        self, Reader* reader, Py_ssize_t first, Abreast* series, double* lengths
-    ) noexcept nogil:
+    cdef bint gather(self, Reader* reader, Py_ssize_t first, Abreast* series) noexcept nogil:
         """Copies short series side by side. Any other is given one zero, and so is left out."""
         cdef const double* starts[ABREAST]
         cdef Py_ssize_t lasts[ABREAST]
         cdef Py_ssize_t j, k, count = series.count, longest = 1
         cdef double zero = 0.0
         cdef Data data
-        if not reserve(reader, 2 * SHORT * count):
+        if not reserve(reader, (2 * SHORT + 1) * count):
             return False
         cdef double* rows = reader.copy
         cdef double* converted = rows + SHORT * count
+        cdef double* lengths = converted + SHORT * count
         for k in range(count):
             data = self.layout.part(&self.values, first + k)
             if not 0 < data.n <= SHORT:

@@ -79,6 +79,7 @@ cdef class DistributionFitter(Fitter):
         self.width = FIRST_VALUE + self.family.n_params
         self.cost = 2.0 if self.family.solve else 50.0
         self.by_summary = self.n_free and self.family.solve_many != NULL
+        self.reads_values = self.family.reads_values
 
     cdef int solve(self, const Data* data, const Summary* summary, double* row) noexcept nogil:
         return self.solve_with(data, summary, data, summary, NULL, row)

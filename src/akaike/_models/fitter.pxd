@@ -26,11 +26,12 @@ cdef class Fitter:
     cdef readonly Py_ssize_t width  # of a row
     cdef readonly double cost       # roughly, nanoseconds a value for a whole fit
     cdef bint by_summary            # whether it has `solve_many`
+    cdef bint reads_values          # whether that needs the series too, side by side
 
     # Fits finite data, and returns its code. Many threads may call it at once. The row arrives
     # full of NaN; after a failure it may hold details for the message.
     cdef int solve(self, const Data* data, const Summary* summary, double* row) noexcept nogil
-    # The same from summaries alone. Entry j of series i goes to columns[j * stride + i]. It sets
+    # The same for many series. Entry j of series i goes to columns[j * stride + i]. It sets
     # the code of each fit that is OK, and leaves the rest to `solve`.
     cdef void solve_many(
         self, const Summaries* summaries, double* columns, Py_ssize_t stride, int8_t* codes
