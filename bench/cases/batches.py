@@ -67,8 +67,8 @@ def boxcox_map(backward):
     }
 
 
-def boxcox_columns():
-    y = positive(200, 10_000)
+def boxcox_columns(length, n_series):
+    y = positive(length, n_series)
     table, peer = akaike.fit_many(y, "boxcox"), grouped(y.T.copy())
     theirs, lambdas = LocalBoxCoxScaler("loglik").fit(peer), table.params["lmbda"].copy()
     return {
@@ -211,7 +211,14 @@ CASES = [
     ),
     Case("fit_many, Regression, 1,000 × 200", regressions, quick=False),
     Case("table transform, 10,000 × 200", partial(boxcox_map, False), quick=False),
-    Case("table transform, 10,000 C-order columns of 200", boxcox_columns, quick=False),
+    *(
+        Case(
+            f"table transform, {n:,} C-order columns of {length:,}",
+            partial(boxcox_columns, length, n),
+            quick=False,
+        )
+        for length, n in ((20, 100_000), (200, 10_000), (100_000, 20))
+    ),
     Case("table inverse, 10,000 × 200", partial(boxcox_map, True), quick=False),
     *(
         Case(

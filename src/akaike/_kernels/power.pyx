@@ -11,7 +11,7 @@ from akaike._kernels.elementary cimport (
 )
 from akaike._kernels.power_extremes cimport forward_extreme, inverse_extreme
 from akaike._kernels.power_plan cimport (
-    MAX_RUNGS, MAX_TERMS, PLAN_SIZE, RUN, Ladder, Logs, Plan, Plans, Side, Table, is_log, log_gap,
+    MAX_RUNGS, MAX_TERMS, RUN, Ladder, Logs, Plan, Plans, Side, Table, is_log, log_gap, n_fields,
     plan_size, safe_octaves,
 )
 from akaike._kernels.simd cimport (

@@ -60,10 +60,12 @@ cdef int mend(
     cdef const Plan* plan = &own if each else <Plan*>given
     cdef int met, flags = 0
     cdef Py_ssize_t i, j
+    if each:
+        own = plans.first
     for i in range(n):
         if not marks[i]:
             continue
-        for j in range(PLAN_SIZE if each else 0):
+        for j in range(n_fields(plans) if each else 0):
             (<double*>&own)[j] = plans.fields[j][first + i]
         met = (inverse_extreme if backward else forward_extreme)(plan, x[i], out + first + i)
         if each:

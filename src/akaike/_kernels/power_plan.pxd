@@ -83,6 +83,11 @@ cdef inline bint is_log(const Plan* plan) noexcept nogil:
     return plan.lmbda == 0 and not plan.offset
 
 
+cdef inline Py_ssize_t n_fields(const Plans* plans) noexcept nogil:
+    """How many of the `fields` are filled. The rest are as in `first`, or are never read."""
+    return sizeof(Plan) // sizeof(double) if plans.first.offset else sizeof(Side) // sizeof(double)
+
+
 cdef inline double plan_size(const Plan* plan) noexcept nogil:
     """A bound on the plan's constants, or infinity if its centre is next to zero."""
     cdef double size = 1.0 + math.fabs(plan.center)

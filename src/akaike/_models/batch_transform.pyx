@@ -10,7 +10,9 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
 from akaike._kernels.cpu cimport prefetch, share
-from akaike._kernels.power_plan cimport PLAN_SIZE, RUN, Plan, Plans, Table, plan_size, safe_octaves
+from akaike._kernels.power_plan cimport (
+    PLAN_SIZE, RUN, Plan, Plans, Table, n_fields, plan_size, safe_octaves,
+)
 from akaike._kernels.stream cimport SLACK, BlockMap, Data, aligned, apply, table_of
 from akaike._models.layout cimport Grid, Layout
 from akaike._models.transform cimport BOX_COX, forward, inverse, prepare, standardize
@@ -50,7 +52,7 @@ cdef inline bint rows_adjoin(const Grid* grid, Patch patch) noexcept nogil:
 
 cdef inline void place(Plans* plans, Py_ssize_t k, const Plan* plan) noexcept nogil:
     cdef Py_ssize_t j
-    for j in range(PLAN_SIZE):
+    for j in range(n_fields(plans)):
         plans.fields[j][k] = (<const double*>plan)[j]
 
 
@@ -105,7 +107,7 @@ cdef class Job:
                 self.make_plan(patch.first + k, &plan)
             plan.ceiling, size = ceiling, max(size, plan_size(&plan))
             place(plans, k, &plan)
-        for j in range(PLAN_SIZE):
+        for j in range(n_fields(plans)):
             for k in range(patch.count, n):
                 plans.fields[j][k] = plans.fields[j][k - patch.count]
         for k in range(n, (n + WIDEST_VECTOR - 1) // WIDEST_VECTOR * WIDEST_VECTOR):

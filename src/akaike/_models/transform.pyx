@@ -48,10 +48,11 @@ cdef void prepare(Plan* plan, int kind, double lmbda, double center) noexcept no
     cdef Side* far = &plan.lower if center >= 0 else &plan.upper
     cdef double sign = 1.0 if center >= 0 else -1.0, base = kind + math.fabs(center)
     cdef double exponent, gain, at_zero
-    set_side(near, math.fabs(center), lmbda if center >= 0 else 2.0 - lmbda, sign * base, 0.0)
     if kind == BOX_COX:
-        far[0] = near[0]
+        set_side(&plan.upper, center, lmbda, center, 0.0)
+        set_side(&plan.lower, center, lmbda, center, 0.0)
     else:
+        set_side(near, math.fabs(center), lmbda if center >= 0 else 2.0 - lmbda, sign * base, 0.0)
         exponent = -near.power * math.log1p(near.center)
         gain = base * math.exp(exponent)
         if math.fabs(exponent) > 1.0 and near.center > 1.0:
