@@ -214,6 +214,7 @@ AWKWARD = {
     "gamma data": ("johnson_su", lambda n: draw("gamma", n)),
     "counts": ("gev", lambda n: np.random.default_rng(n).poisson(3, n)),
     "wide lognormal data": ("gev", lambda n: akaike.LogNormal(0, 3).sample(n, rng=n)),
+    "data piled at 0": ("johnson_su", lambda n: akaike.LogNormal(0, 2).sample(n, rng=n)),
     "shape 0.05": ("gamma", lambda n: akaike.Gamma(0.05).sample(n, rng=n)),
     "shape 1000": ("gamma", lambda n: akaike.Gamma(1000).sample(n, rng=n)),
 }
