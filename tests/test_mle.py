@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize, special, stats
+from scipy import optimize, signal, special, stats
 
 from akaike import GEV, FitError, fit, mle
 
@@ -104,7 +104,7 @@ def test_a_regression_from_zero_against_newton(units, intercept):
     assert scales * list(f.stderr.values()) == pytest.approx(cov.diagonal() ** 0.5, rel=2e-6)
 
 
-@pytest.mark.parametrize("seed", [553, 1430, 1684, 2391, 2625])
+@pytest.mark.parametrize("seed", [40, 553, 1430, 1684, 2391, 2625])
 def test_profiles_beside_a_weakly_determined_df(seed):
     rng = np.random.default_rng(seed)
     n = rng.choice([30, 100, 400, 2000])
@@ -112,6 +112,7 @@ def test_profiles_beside_a_weakly_determined_df(seed):
     start = {"df": 5, "loc": 0, "scale": x.std() * rng.uniform(0.3, 3)}
     bounds = {"df": (0.1, None), "scale": (0, None)} if seed % 2 else None
     f, built_in = mle(student_t(x), start, bounds=bounds), fit(x, "t")
+    assert f.conf_int(names="df")["df"] == pytest.approx(built_in.conf_int()["df"], rel=1e-3)
     for name, ends in f.conf_int(names=["loc", "scale"]).items():
         for end in ends:
             drop = built_in.loglik - fit(x, "t", fixed={name: end}).loglik
@@ -135,6 +136,28 @@ def test_a_negative_binomial_whose_rounding_rivals_its_slope(seed):
     best = max(loglik(k, mean).sum() for k in np.geomspace(10, 1e7, 500))
     assert f.loglik == pytest.approx(best, abs=1e-3)
     assert math.isinf(f.params["k"]) == (y.var() < mean)
+
+
+def test_a_garch_whose_top_is_nearly_a_ridge():
+    returns, variance = np.random.default_rng(81).normal(size=60), 1.0
+    for i in range(60):
+        returns[i] *= variance**0.5
+        variance = 0.05 + 0.12 * returns[i] ** 2 + 0.83 * variance
+
+    def loglik(mu, w, a, b):
+        squares = (returns - mu) ** 2
+        h = signal.lfilter([1], [1, -b], np.r_[returns.var(), w + a * squares[:-1]])
+        return -0.5 * (np.log(2 * np.pi * h) + squares / h)
+
+    start = {"mu": 0, "w": 0.1, "a": 0.1, "b": 0.8}
+    f = mle(loglik, start, bounds={"w": (1e-8, None), "a": (0, 1), "b": (0, 1)})
+
+    def least(b):
+        return optimize.minimize(lambda p: -loglik(*p, 0, b).sum(), [0, 0.53 * (1 - b)]).fun
+
+    best = optimize.minimize_scalar(least, bounds=(0.3, 0.6))
+    assert (f.status, f.params["a"]) == ("boundary", 0)
+    assert f.loglik == pytest.approx(-best.fun, abs=1e-8)
 
 
 def test_terms_in_a_reused_buffer():

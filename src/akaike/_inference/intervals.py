@@ -157,7 +157,7 @@ def cut_profile(
                 return path(guess)
             # Further out, a user's formula may be all rounding.
             is_far = slope is not None and abs(value - path.estimate) > 100 * slope
-            if is_far and outside == math.inf and _has_levelled(points, cutoff):
+            if is_far and outside == math.inf and _has_levelled(path, points, cutoff):
                 return path.limit
         if outside < math.inf and _is_closed(path, inside, outside, beyond):
             break
@@ -210,11 +210,13 @@ def _is_linear(path: _Path, t: float) -> bool:
     return math.isfinite(path.estimate) and t < 1e-9 * path.unit
 
 
-def _has_levelled(points: list[tuple[float, float]], cutoff: float) -> bool:
+def _has_levelled(path: _Path, points: list[tuple[float, float]], cutoff: float) -> bool:
     """Whether r's changes over ever longer strides are dying away, far short of the cutoff."""
     if len(points) < 4:
         return False
-    (first, _), (second, _), (last, _) = points[-3:]
+    (first, _), (second, before), (last, now) = points[-3:]
+    if abs(path(now) - path.estimate) > 30 * abs(path(before) - path.estimate):
+        return abs(last - second) < 0.05 * (cutoff - last)
     return abs(last - second) < min(abs(second - first) / 2, 1e-2 * (cutoff - last))
 
 

@@ -118,7 +118,7 @@ cdef class LocalProfile:
             end = self.climb_from(end.x, end.inv_hessian, 9e-4)     # which has H measured
         for j in range(self.n_others):
             # So far from the regression on this parameter, a short step may be one on a plateau.
-            is_astray = fabs(data(end.x)[j]) > 3 + 2 * fabs(self.distance)
+            is_astray = fabs(data(end.x)[j]) > 10 + 2 * fabs(self.distance)
             if is_astray or not 0.02 < data(end.inv_hessian)[j * (self.n_others + 1)] < 1e4:
                 return self.refit(value)
         if end.stop != "converged":

@@ -175,23 +175,25 @@ class Search:
         return limit
 
     def _find_flat_top(self, start: np.ndarray, end: Ending) -> Ending | None:
-        """A maximum so far out along one parameter that rounding hides its curvature."""
-        growth = np.nan_to_num(end.x / start, posinf=0)
-        i = int(growth.argmax())
-        name, (low, high) = self._names[i], self._ranges[self._names[i]]
-        if end.stop != "no_progress" or growth[i] < 10:
+        """A maximum so flat along one parameter that rounding hides its curvature."""
+        if end.stop != "no_progress":
             return None
-        for ratio in (2, 1.2):
-            values = (end.x[i] * np.array([1, 1 / ratio, ratio])).tolist()
-            if not low < min(values) < max(values) < high:
-                continue
-            top, *sides = (self._holding(name, value)._climb(end.x) for value in values)
-            if all(
-                side.stop == top.stop == "converged" and 0 < top.value - side.value < 0.01
-                for side in sides
-            ):
-                top.stop, top.held[i] = "ridge", 0.0
-                return top
+        growth = np.nan_to_num(end.x / start, posinf=0)
+        for i in np.argsort(-growth)[:_LIMIT_TRIALS].tolist():
+            name, (low, high) = self._names[i], self._ranges[self._names[i]]
+            # A parameter that has not grown may be a small one at a kink, which falls further.
+            most = 0.01 if growth[i] >= 10 else 1e-4
+            for ratio in (2, 1.2):
+                values = (end.x[i] * np.array([1, 1 / ratio, ratio])).tolist()
+                if not low < min(values) < max(values) < high:
+                    continue
+                top, *sides = (self._holding(name, value)._climb(end.x) for value in values)
+                if all(
+                    side.stop == top.stop == "converged" and 0 < top.value - side.value < most
+                    for side in sides
+                ):
+                    top.stop, top.held[i] = "ridge", 0.0
+                    return top
         return None
 
     def _resume(self, end: Ending) -> Ending | None:
