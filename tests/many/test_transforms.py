@@ -50,14 +50,16 @@ def test_rows_are_mapped_to_the_bits_of_columns(model, fixed, shape):
     fitted[0, 0] = np.nan  # This series fails.
     transform = akaike.fit_many(fitted, model, fixed=fixed).transform
     y[-1, -1], y[1, 1], y[2, 0] = np.nan, np.inf, -1
+    offsets = np.arange(0, y.size + 1, len(y))
     for given in (y, y.astype(np.float32), np.repeat(y, 2, axis=1)[::-1, ::2]):
         z = transform(given)
         assert np.isnan(z[:, 0]).all() and np.isfinite(z[2:-2, 1:]).all()
         np.testing.assert_array_equal(z, transform(np.asfortranarray(given)))
+        np.testing.assert_array_equal(z.T.ravel(), transform(given.T.ravel(), offsets=offsets))
     z = transform(y) * 3
     np.testing.assert_array_equal(
-        transform.inverse(z, out_of_range="nan"),
-        transform.inverse(np.asfortranarray(z), out_of_range="nan"),
+        transform.inverse(z, out_of_range="nan").T.ravel(),
+        transform.inverse(z.T.ravel(), offsets=offsets, out_of_range="nan"),
     )
 
 

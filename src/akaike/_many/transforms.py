@@ -77,17 +77,21 @@ class SeriesTransforms:
         axis = fitted.axis if groups is None and offsets is None else 0
         panel = Panel(given, axis, groups, offsets, name, fitted)
         rows = self._match(panel, name)
-        numbers, unknown = table._outcomes.numbers, np.full(len(table), np.nan)
-        lambdas = numbers.params["lmbda"][rows]
-        centers, holds = (numbers.details.get(key, unknown)[rows] for key in ("center", "holds"))
-        for i in np.flatnonzero(holds == 0):
+        numbers = table._outcomes.numbers
+        picked = slice(None) if isinstance(rows, range) else rows
+        lambdas, centers = np.empty((2, len(rows)))
+        lambdas[:], merges = numbers.params["lmbda"][picked], np.zeros(len(rows), bool)
+        centers[:] = numbers.details["center"][picked] if "center" in numbers.details else np.nan
+        if "holds" in numbers.details:
+            merges = numbers.details["holds"][picked] == 0
+        for i in np.flatnonzero(merges):
             with suppress(ValueError):  # It is raised below, with the series' name.
                 limited = table[rows[i]].transform
-                lambdas[i], centers[i], holds[i] = limited.lmbda, limited.center, 1
+                lambdas[i], centers[i], merges[i] = limited.lmbda, limited.center, False
         out = np.empty_like(panel.values, dtype=np.float64)
         kind = KINDS[self._kind]._kind
         flags = transform_each(panel.layout, kind, (lambdas, centers), panel.values, out, backward)
-        for i in np.flatnonzero((flags & refused != 0) | (holds == 0)):
+        for i in np.flatnonzero((flags & refused != 0) | merges):
             # The series' own transform explains the fault.
             try:
                 own = table[rows[i]].transform
@@ -99,7 +103,7 @@ class SeriesTransforms:
             return type(given)(result, schema=given.columns, orient="row")
         return like(given, result)
 
-    def _match(self, panel: Panel, name: str) -> np.ndarray:
+    def _match(self, panel: Panel, name: str) -> np.ndarray | range:
         """The table's row for each series of the panel."""
         table, arranged, fitted = self._table, panel.arranged, self._table._arranged
         by_label = arranged.by == "groups" or (
@@ -112,4 +116,4 @@ class SeriesTransforms:
                 raise ValueError(f"{name} does not match the table: {error.args[0]}") from None
         if (count := panel.layout.n_series) != len(table):
             raise ValueError(f"{name} holds {count} series, but the table has {len(table)}")
-        return np.arange(len(table))
+        return range(len(table))

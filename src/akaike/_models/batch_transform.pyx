@@ -1,6 +1,6 @@
 """A power transform of each of many series, with its own λ and centre.
 
-Series that lie side by side in memory are mapped a row at a time, with a lane for each.
+Series that are short, or lie side by side in memory, are mapped with a lane for each.
 """
 cimport cython
 cimport numpy as cnp
@@ -24,6 +24,7 @@ cnp.import_array()
 cdef const Table* KERNELS = <const Table*>table_of("power")
 cdef double COST = 1.5
 cdef Py_ssize_t WIDEST_VECTOR = 16
+cdef Py_ssize_t SHORT = 36  # a series up to this length costs less to gather than to map by itself
 
 # Positions start … start + n − 1 of the series first … first + count − 1.
 cdef struct Patch:
@@ -196,7 +197,8 @@ def transform_each(Layout layout not None, int kind, numbers, values, out, bint 
     if len(job.lambdas) != layout.n_series:
         raise ValueError(f"there are {layout.n_series} columns, but {len(job.lambdas)} transforms")
     job.flags = flags = np.zeros(layout.n_series, np.uint8)
-    if layout.tile_of(&job.target, 1) == 1:
+    cdef bint brief = layout.starts is None and 0 < layout.longest <= SHORT < layout.n_series
+    if not brief and layout.tile_of(&job.target, 1) == 1:
         layout.run(map_series, <void*>job, COST, 1, None)
         return flags
     job.n_strips = (layout.n_series + RUN - 1) // RUN
