@@ -119,11 +119,16 @@ def test_profiles_beside_a_weakly_determined_df(seed):
             assert 2 * drop == pytest.approx(stats.chi2.ppf(0.95, 1), abs=5e-3)
 
 
-@pytest.mark.parametrize("seed", [10, 601])
-def test_a_negative_binomial_whose_rounding_rivals_its_slope(seed):
+def poisson_counts(seed):
+    """Counts on which the negative binomial lies at or near its limit."""
     rng = np.random.default_rng(seed)
     n = rng.choice([30, 200, 2000])
-    y = rng.poisson(rng.choice([1, 5, 50]), n)
+    return rng.poisson(rng.choice([1, 5, 50]), n)
+
+
+@pytest.mark.parametrize("seed", [10, 601])
+def test_a_negative_binomial_whose_rounding_rivals_its_slope(seed):
+    y = poisson_counts(seed)
 
     def loglik(k, mean):
         constant = special.gammaln(y + k) - special.gammaln(k)
@@ -406,9 +411,7 @@ def test_a_profile_along_which_another_parameter_levels_off(seed):
 
 @pytest.mark.parametrize("seed", [161, 175])
 def test_a_finite_maximum_that_is_nearly_the_limit(seed):
-    rng = np.random.default_rng(seed)
-    n = rng.choice([30, 200, 2000])
-    y = rng.poisson(rng.choice([1, 5, 50]), n)
+    y = poisson_counts(seed)
 
     def loglik(k, mean):
         counts = special.gammaln(y + k) - special.gammaln(k) - special.gammaln(y + 1)
@@ -418,7 +421,7 @@ def test_a_finite_maximum_that_is_nearly_the_limit(seed):
     k = np.geomspace(1e3, 1e4, 200)[:, None]
     best = stats.nbinom.logpmf(y, k, k / (k + y.mean())).sum(1).max()
     assert f.loglik == pytest.approx(best, abs=1e-5)
-    assert f.stderr["mean"] == pytest.approx((y.var() / n) ** 0.5, rel=1e-3)
+    assert f.stderr["mean"] == pytest.approx((y.var() / len(y)) ** 0.5, rel=1e-3)
 
 
 def test_t_on_normal_data_agrees_with_the_built_in_family():
