@@ -6,16 +6,11 @@ import numpy as np
 
 from akaike._arguments import read_interval
 from akaike._errors import FitError
-from akaike._models.arrays import as_array, is_dask, is_masked_array, place
-from akaike._models.sample import Sample, not_a_series
+from akaike._models.arrays import as_array, is_dask, is_masked_array, place, unmask
+from akaike._models.gaps import missing, overwritten, without
+from akaike._models.sample import Sample, extremes, not_a_series
 
 _NO_GAPS = "dropping a gap would shift time, so fill it or use a stretch without gaps"
-
-
-class Kept(np.ndarray):
-    """The positions of the values that count, among the `n_given` that the caller passed."""
-
-    n_given: int
 
 
 def read_sample(
@@ -29,39 +24,29 @@ def read_sample(
     """The observations that count: masked values, zero weights and omitted NaN are left out."""
     if is_dask(x):
         return _read_dask(x, weights, censoring, truncation, nan_policy, name)
-    values, masked = as_array(x, name), is_masked_array(x)
-    if weights is censoring is truncation is None and nan_policy == "raise" and not masked:
+    values, mask = unmask(x, name)
+    if weights is censoring is truncation is mask is None and nan_policy == "raise":
         return Sample(values, None, None, None, None, name)
-
     check_nan_policy(nan_policy)
     if values.ndim != 1:
         raise ValueError(not_a_series(name, values.shape))
     if not values.size:
         raise ValueError(f"{name} is empty")
-    absent = None
-    if nan_policy == "omit":
-        absent = np.isnan(values)
-    elif masked:
-        absent = np.ma.getmaskarray(x)
-    if absent is not None and absent.all():
+    absent = missing(values, mask, nan_policy == "omit")
+    if absent is not None and np.count_nonzero(absent) == len(values):
         raise ValueError(f"{name} is empty once its NaN and masked values are left out")
     if weights is not None:
-        weights = read_weights(weights, values.shape, absent)
-        if not weights.all():
-            absent = weights == 0
+        weights, least = _read_weights(weights, values.shape, absent, "weights")
+        absent = None if least else weights == 0
     if censoring is not None:
         censoring = read_censoring(censoring, values.shape, absent)
-
-    kept = None
-    if absent is not None and absent.any():
-        kept = np.flatnonzero(~absent).view(Kept)
-        kept.n_given = len(values)
-        values = values[kept]
-        weights = None if weights is None else weights[kept]
-        censoring = None if censoring is None else censoring[kept]
+    if absent is not None:
+        values = without(values, absent)
+        weights = None if weights is None else without(weights, absent)
+        censoring = None if censoring is None else without(censoring, absent)
     if censoring is not None and not censoring.any():
         censoring = None
-    sample = Sample(values, weights, kept, censoring, read_truncation(truncation), name)
+    sample = Sample(values, weights, absent, censoring, read_truncation(truncation), name)
     if censoring is not None and censoring.all():
         raise FitError("every value of x is censored; at least one must be exact")
     if sample.truncation is not None:
@@ -119,13 +104,20 @@ def read_weights(
     weights: Any, shape: tuple[int, ...], absent: np.ndarray | None = None, name: str = "weights"
 ) -> np.ndarray:
     """Frequencies as contiguous float64, zero where the observation is `absent`."""
+    return _read_weights(weights, shape, absent, name)[0]
+
+
+def _read_weights(
+    weights: Any, shape: tuple[int, ...], absent: np.ndarray | None, name: str
+) -> tuple[np.ndarray, float]:
+    """The weights, and the least of them."""
     array = np.ascontiguousarray(_beside_data(weights, name, shape, absent), dtype=np.float64)
-    largest = array.max()
-    if not (array.min() >= 0 and largest < np.inf):
+    least, largest = extremes(array)
+    if not least >= 0:
         _refuse(array, ~((array >= 0) & (array < np.inf)), name, "finite and not negative")
     if largest == 0:
         raise ValueError(f"{name} are all zero, so no observation counts")
-    return array
+    return array, least
 
 
 def read_censoring(censoring: Any, shape: tuple[int, ...], absent: np.ndarray | None) -> np.ndarray:
@@ -153,7 +145,7 @@ def _beside_data(
         raise ValueError(
             f"{name} must have the same length as the data, {shape}, but has shape {array.shape}"
         )
-    return np.where(absent, 0, array) if absent is not None and absent.any() else array
+    return array if absent is None else overwritten(array, absent, 0.0)
 
 
 def _refuse(array: np.ndarray, invalid: np.ndarray, name: str, rule: str) -> None:

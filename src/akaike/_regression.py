@@ -25,8 +25,7 @@ from akaike._models.least_squares import (
     by_columns,
     exact_dot,
 )
-from akaike._models.sample import Sample
-from akaike._observations import Kept
+from akaike._models.sample import Kept, Sample
 from akaike._result import Fit
 
 _HALF_LOG_2PI = 0.5 * math.log(2 * math.pi)

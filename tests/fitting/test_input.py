@@ -21,6 +21,9 @@ def read_only(x):
 HOLDERS = {
     "list": lambda x: x.tolist(),
     "tuple of ints": lambda x: tuple(map(int, x)),
+    "NumPy scalars": list,
+    "ints, then floats": lambda x: [*map(int, x[:9]), *x[9:].tolist()],
+    "floats, then ints": lambda x: (*x[:9], *map(int, x[9:])),
     "Decimals": lambda x: [Decimal(value) for value in x],
     "strided": lambda x: x.repeat(3)[::3],
     "reversed view": lambda x: x[::-1].copy()[::-1],
@@ -28,6 +31,9 @@ HOLDERS = {
     "unaligned": lambda x: np.frombuffer(b"." + x.tobytes(), offset=1),
     "masked": lambda x: np.ma.masked_less(np.insert(x, [3, 9], -9999), 0),
     "masked NaN": lambda x: np.ma.masked_invalid(np.insert(x, 3, np.nan)),
+    "masked last": lambda x: np.ma.masked_less(np.r_[x, -1, -1].astype("i2"), 0),
+    "masked and strided": lambda x: np.ma.masked_less(np.r_[-1, x].repeat(2), 0)[::2],
+    "masked text": lambda x: np.ma.masked_array([*x, "n/a"], [False] * len(x) + [True], object),
     "nothing masked": np.ma.masked_array,
     "pandas": lambda x: pd.Series(x, index=np.arange(len(x))[::-1]),
     "nullable pandas": lambda x: pd.Series(x).astype("Int64"),
@@ -44,6 +50,49 @@ def test_the_same_result_as_a_clean_array(hold):
         assert ak.Cauchy(50, 9).loglik(hold(x)) == ak.Cauchy(50, 9).loglik(x)
         for family in ("gumbel", "laplace", "gamma"):
             assert ak.fit(hold(x), family).params == ak.fit(x, family).params
+
+
+@pytest.mark.parametrize(
+    ("dtype", "edge"),
+    [("i8", 2**51), ("i8", -(2**51)), ("i8", 2**62), ("i8", -7), ("u8", 2**52), ("u8", 2**64 - 9)],
+)
+def test_large_integers_round_as_in_numpy(dtype, edge):
+    model = ak.Laplace(edge, 1)
+    for offsets in (range(-8, 0), range(-8, 1), range(-8, 8)):
+        x = np.array([edge + offset for offset in offsets], dtype)
+        np.testing.assert_array_equal(model.logpdf(x), model.logpdf(x.astype(float)))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i2", "u1"])
+@pytest.mark.parametrize("n", [3, 4, 9, 64, 4999])
+def test_masks_omitted_nan_and_zero_weights_together(dtype, n):
+    rng = np.random.default_rng(n)
+    x, weights = X[:n].astype(dtype), rng.integers(0, 4, n).astype(float)
+    mask, is_nan = rng.random((2, n)) < [[0.3], [0.2 * (x.dtype.kind == "f")]]
+    mask[:2], is_nan[:2], weights[:2] = False, False, 1
+    x[is_nan], weights[mask] = np.full(is_nan.sum(), np.nan), np.nan
+    counts = ~(mask | is_nan) & (weights > 0)
+    fit = ak.fit(np.ma.masked_array(x, mask), "normal", weights=weights, nan_policy="omit")
+    assert fit.params == ak.fit(X[:n][counts], "normal", weights=weights[counts]).params
+
+
+def test_a_later_change_of_the_mask_does_not_move_the_rows_of_a_regression():
+    y = np.ma.masked_array(X[:30], np.arange(30) % 7 == 0)
+    expected = ak.fit(y.compressed(), ak.Regression(X[30:60][~y.mask])).robust_stderr
+    fit = ak.fit(y, ak.Regression(X[30:60]))
+    y.mask[:] = False
+    assert fit.robust_stderr == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("view", [lambda a: a, np.transpose, lambda a: a[::2, ::-3], np.flip])
+def test_densities_of_any_layout(view):
+    model, table = ak.Gumbel(50, 9), X[:4900].reshape(70, 70)
+    expected = model.logpdf(table.ravel()).reshape(table.shape)
+    np.testing.assert_array_equal(model.logpdf(view(table)), view(expected))
+    masked = model.logpdf(view(np.ma.masked_less(table, 20)))
+    np.testing.assert_array_equal(masked.filled(0), view(np.where(table < 20, 0, expected)))
+    loglik = model.loglik(view(np.ma.masked_less(table, 20)))
+    assert loglik == pytest.approx(masked.sum(), rel=1e-14)
 
 
 def test_the_callers_arrays_are_untouched():
@@ -93,6 +142,7 @@ def test_names(name):
         ([1, 2], {"fixed": {"scale": -1}}, "scale of Normal must be positive"),
         ([1, 2], {"weights": [1, -1]}, r"weights\[1\] is -1"),
         ([1, 2], {"weights": [1, np.nan]}, r"weights\[1\] is nan"),
+        ([1, 2], {"weights": [np.inf, 1]}, r"weights\[0\] is inf"),
         ([1, 2], {"weights": [0, 0]}, "all zero"),
         ([1, 2], {"weights": [1]}, "same length"),
         ([1, 2], {"censoring": [0, 0, 0]}, "same length"),

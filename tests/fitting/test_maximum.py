@@ -4,10 +4,11 @@ import math
 import tracemalloc
 import warnings
 
+import mpmath as mp
 import numpy as np
 import pytest
 from families import ROWS, TYPICAL
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import akaike as ak
 
@@ -93,12 +94,48 @@ def test_weights_are_frequencies(model, n):
     assert tiny.params == pytest.approx(weighted.params, rel=1e-6)
 
 
-@pytest.mark.parametrize("n", [7, 8, 3000, 3001, 20000])
-@pytest.mark.parametrize("order", ["random", "sorted", "tied", "periodic"])
-def test_laplace_location_is_the_median(n, order):
-    x = np.random.default_rng(n).normal(size=n)
-    x = {"random": x, "sorted": np.sort(x), "tied": x.round(), "periodic": np.arange(n) % 2}[order]
-    assert ak.fit(x, "laplace").params["loc"] == np.median(x)
+ORDERS = {
+    "random": lambda x: x,
+    "sorted": np.sort,
+    "tied": lambda x: np.r_[x[1:].round(), 9],
+    "periodic": lambda x: np.arange(len(x)) % 2,
+    "up and down": lambda x: np.r_[np.sort(x)[::2], np.sort(x)[1::2][::-1]],
+    "nearly constant": lambda x: np.r_[np.zeros(len(x) - 1), 1],
+}
+
+
+@pytest.mark.parametrize("order", ORDERS.values(), ids=ORDERS)
+def test_laplace_location_is_the_median(order):
+    for n in [*range(2, 70), 2048, 2049, 3000, 3001, 20000, 300_001]:
+        x = order(np.random.default_rng(n).normal(size=n))
+        assert ak.fit(x, "laplace").params["loc"] == np.median(x)
+
+
+@pytest.mark.parametrize("scale", [1e-3, 0.7, 1e3])
+@pytest.mark.parametrize("n", [1, 30, 5000])
+def test_extremes_of_a_known_scale_have_a_closed_form(scale, n):
+    x = ak.Gumbel(3, 2).sample(n, rng=n)
+    loc = -scale * special.logsumexp(-x / scale, b=1 / n)
+    fits = [
+        ak.fit(x, "gumbel", fixed={"scale": scale}),
+        ak.fit(-x, "gumbel_min", fixed={"scale": scale}),
+        ak.fit(np.exp(-x), "weibull", fixed={"shape": 1 / scale}),
+    ]
+    found = [fits[0].params["loc"], -fits[1].params["loc"], -math.log(fits[2].params["scale"])]
+    assert found == pytest.approx([loc] * 3, abs=1e-14 * (1 + scale))
+    loglik = stats.gumbel_r(loc, scale).logpdf(x).sum()
+    assert [fit.loglik for fit in fits] == pytest.approx([loglik, loglik, loglik + x.sum()], 1e-12)
+
+
+@pytest.mark.parametrize("shape", [0.02, 0.2, 0.3, 1, 7, 90, 1e4])
+@pytest.mark.parametrize("n", [20, 64, 65])
+@mp.workdps(40)
+def test_the_gammas_shape_solves_its_equation(shape, n):
+    x = ak.Gamma(shape, 3).sample(n, rng=n)
+    gap = mp.log(mp.fsum(x) / n) - mp.fsum(map(mp.log, x)) / n
+    found = ak.fit(x, "gamma").params["shape"]
+    exact = mp.findroot(lambda a: mp.log(a) - mp.digamma(a) - gap, (found, 1.001 * found))
+    assert found == pytest.approx(float(exact), rel=3e-14, abs=0)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -74,7 +74,28 @@ def test_a_value_does_not_depend_on_its_neighbours(model):
     np.testing.assert_array_equal(model.logpdf(x[::-1]), alone[::-1])
     assert np.isnan(alone).sum() == 1
     assert alone[38] == alone[39] == -np.inf
-    np.testing.assert_allclose(model.pdf(x), np.exp(alone), rtol=1e-15)
+    np.testing.assert_array_equal(model.pdf(x), [model.pdf(value) for value in x])
+    if model.name not in ("cauchy", "uniform"):
+        np.testing.assert_allclose(model.pdf(x), np.exp(alone), rtol=1e-15)
+
+
+@pytest.mark.parametrize("scale", [1.0, 3.0, 1e-200, 1e200])
+@mp.workdps(40)
+def test_cauchys_density_loses_no_digits_to_a_logarithm(scale):
+    model = ak.Cauchy(scale, scale)
+    x = scale * np.r_[np.linspace(-9, 9, 37), np.geomspace(10, 1e50, 30)]
+    exact = [float(mp.exp(exact_logpdf(model, value))) for value in x]
+    np.testing.assert_allclose(model.pdf(x), exact, rtol=1e-15)
+    np.testing.assert_array_equal(model.pdf([np.nan, np.inf, -np.inf]), [np.nan, 0, 0])
+
+
+def test_cauchys_density_where_the_square_overflows():
+    assert ak.Cauchy(0, 1e-200).pdf(1e-40) == pytest.approx(1e-120 / math.pi, rel=1e-12, abs=0)
+
+
+def test_the_uniform_density_is_exact():
+    x = [np.nan, -np.inf, 0.9, 1, 5, 11, 11.1, np.inf]
+    np.testing.assert_array_equal(ak.Uniform(1, 11).pdf(x), [np.nan, 0, 0, 0.1, 0.1, 0.1, 0, 0])
 
 
 @pytest.mark.parametrize("model", TYPICAL, ids=repr)

@@ -84,6 +84,11 @@ CLOSED_FORMS = [
     ("exponential", {}),
     ("uniform", {}),
     ("uniform", {"low": 0.01}),
+    ("gamma", {}),
+    ("gamma", {"scale": 2}),
+    ("pareto", {}),
+    ("pareto", {"shape": 2}),
+    ("pareto", {"scale": 0.02}),
 ]
 
 
@@ -96,7 +101,7 @@ def awkward_columns(rows, columns):
     return x
 
 
-@pytest.mark.parametrize("rows", [1, 2, 7, 16, 20, 33, 131, 2048, 2049, 40_000])
+@pytest.mark.parametrize("rows", [1, 2, 7, 16, 20, 33, 64, 65, 131, 2048, 2049, 40_000])
 @pytest.mark.parametrize(("model", "fixed"), CLOSED_FORMS, ids=str)
 def test_closed_forms_side_by_side(model, fixed, rows):
     x = awkward_columns(rows, 21)
@@ -106,6 +111,18 @@ def test_closed_forms_side_by_side(model, fixed, rows):
     assert_matches(akaike.fit_many(x, model, **options), x.T, model, **options)
     options["weights"] = 1 + np.arange(rows) % 3
     assert_matches(akaike.fit_many(x, model, **options), x.T, model, **options)
+
+
+@pytest.mark.parametrize("shape", [(9, 40), (100, 70), (2100, 35)])
+@pytest.mark.parametrize("orders", ["CCC", "CFC", "FCF", "FFC"])
+@pytest.mark.parametrize("least", [0, 1])
+def test_weights_and_masks_in_any_order(shape, orders, least):
+    rng = np.random.default_rng(4)
+    arrays = table_of(*shape), rng.integers(least, 6, shape) / 2, rng.random(shape) < 0.1
+    x, weights, mask = map(np.asarray, arrays, [None] * 3, orders)
+    options = [{"weights": column} for column in weights.T]
+    for given in (x, np.ma.masked_array(x, mask)):
+        assert_matches(akaike.fit_many(given, "gamma", weights=weights), given.T, "gamma", options)
 
 
 @pytest.mark.parametrize("rows", [5, 20, 300])

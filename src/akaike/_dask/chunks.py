@@ -9,7 +9,8 @@ import dask.array as da
 import numpy as np
 
 from akaike._kernels.stream import reduce_by_name
-from akaike._models.arrays import as_array, is_dask, is_masked_array
+from akaike._models.arrays import as_array, is_dask, unmask
+from akaike._models.gaps import missing, overwritten, without
 from akaike._models.sample import not_a_series
 
 #: A kernel's name and constants, how many of its sums are minima, and how many it has.
@@ -32,13 +33,10 @@ class Chunk:
     """The values of one chunk, and which of them count."""
 
     def __init__(self, x: Any, weights: Any, name: str, omit_nan: bool) -> None:
-        self.given = self.values = as_array(x, name)
+        self.given, mask = unmask(x, name)
+        self.values = self.given
         self.given_weights = self.weights = self.counts = None
-        absent = None
-        if omit_nan:
-            absent = np.isnan(self.given)
-        elif is_masked_array(x):
-            absent = np.ma.getmaskarray(x)
+        absent = missing(self.given, mask, omit_nan)
         if weights is not None:
             array = as_array(weights, "weights")
             if array.shape != self.given.shape:
@@ -46,13 +44,13 @@ class Chunk:
                     f"weights must be partitioned as {name} is, but {len(array)} of them lie "
                     f"beside {len(self.given)} values"
                 )
-            array = array if absent is None else np.where(absent, 0, array)
+            array = array if absent is None else overwritten(array, absent, 0.0)
             self.given_weights = self.weights = np.ascontiguousarray(array, dtype=np.float64)
             absent = ~(self.weights > 0)
         if absent is not None and absent.any():
             self.counts = ~absent
-            self.values = self.given[self.counts]
-            self.weights = None if self.weights is None else self.weights[self.counts]
+            self.values = without(self.given, absent)
+            self.weights = None if self.weights is None else without(self.weights, absent)
 
     def sums(self, requests: Sequence[Request]) -> list[float]:
         """The sums of each request in turn."""

@@ -7,6 +7,7 @@ cdef struct Moments:
     vec mean
     vec mean_error
     vec sd
+    vec logs    # Σ log(x / origin), where a family has asked for it
 
 # As `Family.solve`.
 ctypedef vec (*ClosedForm)(const Moments* m, vec* p) noexcept nogil

@@ -10,7 +10,7 @@ from akaike._kernels.elementary cimport (
 )
 from akaike._kernels.family cimport (
     ABOVE_HALF, ABOVE_ZERO, ABSENT, ANY_VALUE, CAREFUL, CONSTANT, COUNT, DEPTH, EXP_LOCATION,
-    FROM_ZERO, INDEX, INV, LOCATION, LOG_LOCATION, LOGLIK, LOGPDF, LOGS, LOGS_2, LOWER_END,
+    FROM_ZERO, HEIGHT, INDEX, INV, LOCATION, LOG_LOCATION, LOGLIK, LOGPDF, LOGS, LOGS_2, LOWER_END,
     MANY, MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, ORIGIN, OWN, POSITIVE, POWER, POWER_2, REAL,
     RECIPROCAL, SCALE, SCORE, SHIFT, SUMS, TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE,
     Densities, Domain, Family, Mode, Role, Sketch, Solutions, quantile, set_consts, sum_terms,
@@ -28,6 +28,7 @@ from akaike._kernels.stream cimport (
 
 include "terms.pxi"
 include "closed_form.pxi"
+include "log_sums.pxi"
 
 cdef Family[32] families
 cdef Densities table
@@ -47,6 +48,8 @@ cdef int logpdf(const double* x, double* out, Py_ssize_t n, const double* c) noe
 
 cdef int pdf(const double* x, double* out, Py_ssize_t n, const double* c) noexcept nogil:
     cdef Py_ssize_t i = 0
+    if families[<int>c[INDEX]].pdf:
+        return families[<int>c[INDEX]].pdf(x, out, n, c)
     logpdf(x, out, n, c)
     while i < n:
         store_some(out + i, n - i, vexp(load_some(out + i, n - i, 0.0)))
@@ -70,13 +73,14 @@ cdef void ties(const Block* block, const double* c, double* out) noexcept nogil:
     out[0] = weight
 
 
-cdef void sum_scores(
-    const Family* family, const Data* data, const double* working, double origin, double* sums
+cdef void sum_at(
+    const Family* family, Mode mode, const Data* data, const double* working, double origin,
+    double* sums,
 ) noexcept nogil:
     """The family's sums at any parameters, which is where its sufficient statistics come from."""
     cdef double c[N_CONSTS]
     set_consts(&table, family, working, origin, c)
-    sum_terms(&table, SCORE, data, c, sums)
+    sum_terms(&table, mode, data, c, sums)
 
 
 cdef Family* add_family(

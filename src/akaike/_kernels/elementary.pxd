@@ -68,6 +68,11 @@ cdef inline double scalar_log(double x) noexcept nogil:
     return math.log(x)
 
 
+cdef inline vec log_of_nonpositive(vec x) noexcept nogil:
+    """Or of NaN. Gaps, and values outside a support, are too common for the scalar path."""
+    return where(x == 0.0, -math.INFINITY, math.NAN)
+
+
 cdef inline vec log1p_normal(vec u) noexcept nogil:
     """log(1 + u) where `is_normal(1 + u)`."""
     if TABLED:
@@ -85,6 +90,8 @@ cdef inline vec vlog1p(vec u) noexcept nogil:
     cdef mask plain = is_normal(x)
     if all_of(plain):
         return result
+    if not any_of(~plain & (x > 0.0)):
+        return where(plain, result, log_of_nonpositive(x))
     return where(plain, result, lanewise(scalar_log, x))
 
 
@@ -100,6 +107,8 @@ cdef inline vec log_ratios(vec x, vec c) noexcept nogil:
     cdef vec result = vfma(k, LN2_HIGH, vfma(s, 2.0, vfma(s * z, atanh_series(z), k * LN2_LOW)))
     if all_of(plain):
         return result
+    if not any_of(~plain & (x > 0.0)):
+        return where(plain, result, log_of_nonpositive(x))
     return where(plain, result, lanewise(scalar_log, x) - lanewise(scalar_log, c))
 
 

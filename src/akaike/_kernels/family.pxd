@@ -2,7 +2,7 @@
 #
 # Callers speak in public parameters. Kernels and the search use working parameters, which are
 # the same but for the changes listed under Role, and an origin that keeps an offset's digits.
-from libc.math cimport exp, log
+from libc.math cimport exp, isnan, log
 
 from akaike._kernels.moments cimport Summaries
 from akaike._kernels.stream cimport Block, BlockMap, Data, Kernel, Summary, reduce
@@ -46,6 +46,7 @@ cdef enum:
     POWER_2
     CAREFUL         # the first Mode that may not pool logarithms; 0 if all may
     DEPTH           # how many logarithms to pool, if fewer than usual
+    HEIGHT          # exp(CONSTANT), for a family with a `pdf`
     OWN             # from here on, the family's own
     N_CONSTS = OWN + 7
 
@@ -88,16 +89,19 @@ cdef struct Family:
     Domain domain
     double cost     # of its sums, as a multiple of a pooled logarithm's
     BlockMap logpdf
+    BlockMap pdf    # or NULL, where it is best taken as exp(logpdf)
     void (*prepare)(const double* working, double origin, double* consts) noexcept nogil
     void (*loops)(Mode mode, const Block* block, const double* consts, double* out) noexcept nogil
     # The gradient in the working parameters, from the sums.
     void (*score)(const double* consts, const double* sums, double* grad) noexcept nogil
-    # Either `solve` or `start`. `solve` fills in the parameters that are NaN, from sufficient
-    # statistics, and returns the log-likelihood if that comes free, else NaN.
+    # Fills in the parameters that are NaN, from sufficient statistics, and returns the
+    # log-likelihood if that comes free, else NaN. A family that has starts too can be solved only
+    # with parameter number `obstacle` fixed.
     double (*solve)(const Data* data, const Summary* summary, double* params) noexcept nogil
+    int obstacle
     # The same for many series, or NULL. A log-likelihood that is not finite leaves one to `solve`.
     void (*solve_many)(const Summaries* s, const double* fixed, Solutions out) noexcept nogil
-    bint reads_values   # whether `solve_many` needs more than the summaries
+    int reads_up_to     # 0, or else `solve_many` needs the values too, of series up to this length
     # Writes start number `attempt`, or returns false if there are no more.
     bint (*start)(const Sketch* sketch, int attempt, double* params) noexcept nogil
     # Likewise, for maxima that a pile of values decides.
@@ -126,6 +130,10 @@ cdef struct Densities:
     Kernel loglik
     Kernel score
     Kernel ties     # the weight of the values that equal consts[0]
+
+
+cdef inline bint is_solvable(const Family* family, const double* fixed) noexcept nogil:
+    return family.solve and not (family.start and isnan(fixed[family.obstacle]))
 
 
 cdef inline double to_working(

@@ -2,7 +2,7 @@
 from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 
-from akaike._kernels.stream cimport Data, Kernel, read
+from akaike._kernels.stream cimport BLOCK, Data, Kernel, read
 
 
 cdef enum:
@@ -24,7 +24,7 @@ cdef struct Summaries:
     double mean_error[ABREAST]
     double sd[ABREAST]
     Py_ssize_t n
-    Abreast series  # their values, for a fit that `reads_values`
+    Abreast series  # their values, for a fit that needs them
 
 # What the topic `summary` exports.
 cdef struct FirstPass:
@@ -43,6 +43,11 @@ cdef inline const double* read_row(
     row.values += position * row.stride
     row.stride, row.n = series.step, series.count
     return read(&row, 0, row.n, buffer)
+
+
+cdef inline Py_ssize_t centre_at(Py_ssize_t n) noexcept nogil:
+    """The position of the first centre. If long data is sorted, its ends are too far out."""
+    return n // 2 if n > BLOCK else 0
 
 
 cdef inline uint64_t fingerprint_of(uint64_t digest) noexcept nogil:

@@ -1,5 +1,6 @@
 """Order statistics: a thinned copy, a sorted copy and the median."""
-from libc.math cimport INFINITY, NAN, floor, sqrt
+from libc.math cimport INFINITY, NAN, floor, nextafter, sqrt
+from libc.string cimport memmove
 
 from akaike._kernels.stream cimport BLOCK, contiguous, read
 
@@ -7,7 +8,6 @@ from akaike._kernels.stream cimport BLOCK, contiguous, read
 cdef extern from "<algorithm>" namespace "std" nogil:
     void sort[T](T first, T last)
     void nth_element[T](T first, T nth, T last)
-    T min_element[T](T first, T last)
 
 cdef extern from * nogil:
     """
@@ -25,15 +25,55 @@ cdef extern from * nogil:
         double weight
     bint try_resize[T](T* items, size_t n)
 
-cdef enum:
-    N_PROBES = 512
-
 # A factor from a table, since the compiler would turn one from a comparison into a branch.
 cdef double[2] SWITCH = [0.0, 1.0]
 
 
 cdef void sort_values(double* values, Py_ssize_t n) noexcept nogil:
     sort(values, values + n)
+
+
+cdef inline Py_ssize_t partition(double* x, Py_ssize_t n, double pivot) noexcept nogil:
+    """Moves the values below the pivot to the front, and returns their number."""
+    cdef Py_ssize_t i, front = 0
+    cdef double value
+    for i in range(n):
+        value = x[i]
+        x[i], x[front] = x[front], value
+        front += value < pivot
+    return front
+
+
+cdef void select(double* x, Py_ssize_t nth, Py_ssize_t n) noexcept nogil:
+    """`nth_element`, without the branch on each value that costs it most of its time."""
+    cdef Py_ssize_t front, budget = 6 * n
+    cdef double a, b, pivot
+    while n > 2 and budget > 0:
+        a, b = x[n // 4], x[n - 1 - n // 4]
+        pivot = max(min(a, b), min(max(a, b), x[n // 2]))
+        front, budget = partition(x, n, pivot), budget - n
+        if front == 0:
+            front = partition(x, n, nextafter(pivot, INFINITY))
+            if nth < front:
+                return
+        if nth < front:
+            n = front
+        else:
+            x, nth, n = x + front, nth - front, n - front
+    if n == 2:
+        x[0], x[1] = min(x[0], x[1]), max(x[0], x[1])
+    elif n > 2:
+        nth_element(x, x + nth, x + n)
+
+
+cdef double middle(double* x, Py_ssize_t n, double wanted, bint odd) noexcept nogil:
+    """The value that has `wanted` of them below it, counting half of itself."""
+    cdef Py_ssize_t i, nth = <Py_ssize_t>(wanted - 0.5)
+    cdef double above = INFINITY
+    select(x, nth, n)
+    for i in range(nth + 1, 0 if odd else n):
+        above = min(above, x[i])
+    return x[nth] if odd else 0.5 * x[nth] + 0.5 * above
 
 
 cdef inline double jitter(Py_ssize_t i, Py_ssize_t m) noexcept nogil:
@@ -153,32 +193,30 @@ cdef double median_between(
     cdef vector[Row] rows
     cdef double wanted = 0.5 * total - copy_between(data, low, high, &values, &weights)
     cdef double slack = 1e-14 * total
-    cdef double* x = values.data()
-    cdef Py_ssize_t i, n = values.size()
+    cdef Py_ssize_t n = values.size()
     if not wanted > 2.0 * slack:
         return NAN
     if data.weights:
         if not pair_up(&values, &weights, &rows):
             return NAN
         return select_by_weight(rows.data(), n, wanted, slack)
-    if wanted >= n:
-        return NAN
-    i = <Py_ssize_t>(wanted - 0.5)
-    nth_element(x, x + i, x + n)
-    return x[i] if data.n % 2 else 0.5 * x[i] + 0.5 * min_element(x + i + 1, x + n)[0]
+    return middle(values.data(), n, wanted, data.n % 2) if wanted < n else NAN
 
 
 cdef double median(const Data* data, const Summary* summary) noexcept nogil:
-    cdef double buffer[N_PROBES]
-    cdef double* probes = buffer
-    cdef Py_ssize_t reach = <Py_ssize_t>(1.5 * sqrt(<double>N_PROBES)), middle = N_PROBES // 2
+    cdef double probes[BLOCK]
     cdef double found
-    if data.n > 4 * N_PROBES:
-        # Three standard errors around the probes' median nearly always hold the true one.
-        thin(data, summary, N_PROBES, probes)
-        nth_element(probes, probes + middle + reach, probes + <int>N_PROBES)
-        nth_element(probes, probes + middle - reach, probes + middle + reach)
-        found = median_between(data, summary.total, probes[middle - reach], probes[middle + reach])
+    if data.n <= BLOCK and not data.weights:
+        memmove(probes, read(data, 0, data.n, probes), data.n * sizeof(double))
+        return middle(probes, data.n, 0.5 * data.n, data.n % 2)
+    # Three standard errors around the probes' median nearly always hold the true one.
+    cdef Py_ssize_t n = min(<Py_ssize_t>(4.0 * sqrt(<double>data.n)), <Py_ssize_t>BLOCK)
+    cdef Py_ssize_t reach = <Py_ssize_t>(1.5 * sqrt(<double>n))
+    if data.n > BLOCK:
+        thin(data, summary, n, probes)
+        select(probes, n // 2 + reach, n)
+        select(probes, n // 2 - reach, n // 2 + reach)
+        found = median_between(data, summary.total, probes[n // 2 - reach], probes[n // 2 + reach])
         if found == found:
             return found
     return median_between(data, summary.total, -INFINITY, INFINITY)

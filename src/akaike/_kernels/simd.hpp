@@ -102,12 +102,25 @@ AKAIKE_HOT void store(double* p, vec x) {
     AKAIKE_CHAINS_FROM(0) x.v[i].store_unaligned(p + i * WIDTH);
 }
 
+#if defined(__AVX2__)
+AKAIKE_HOT __m256i first_lanes(std::ptrdiff_t n) {
+    return _mm256_cmpgt_epi64(_mm256_set1_epi64x(n), _mm256_setr_epi64x(0, 1, 2, 3));
+}
+#endif
 AKAIKE_HOT vec load_some(const double* p, std::ptrdiff_t n, double fill) {
     if (n >= LANES) return load(p);
 #if defined(__AVX512F__)
     const std::uint64_t live = (1ULL << n) - 1;
     AKAIKE_EACH(vec, _mm512_mask_loadu_pd(_mm512_set1_pd(fill), __mmask8(live >> i * WIDTH),
                                           p + (n > i * WIDTH ? i * WIDTH : 0)))
+#elif defined(__AVX2__)
+    vec result;
+    AKAIKE_CHAINS_FROM(0) {
+        const auto live = first_lanes(n - i * WIDTH);
+        const batch some = _mm256_maskload_pd(p + (n > i * WIDTH ? i * WIDTH : 0), live);
+        result.v[i] = _mm256_blendv_pd(batch(fill), some, _mm256_castsi256_pd(live));
+    }
+    return result;
 #else
     double lanes[LANES];
     for (std::ptrdiff_t i = 0; i < LANES; ++i) lanes[i] = i < n ? p[i] : fill;
@@ -116,9 +129,15 @@ AKAIKE_HOT vec load_some(const double* p, std::ptrdiff_t n, double fill) {
 }
 AKAIKE_HOT void store_some(double* p, std::ptrdiff_t n, vec x) {
     if (n >= LANES) return store(p, x);
+#if defined(__AVX2__) && !defined(__AVX512F__)
+    AKAIKE_CHAINS_FROM(0) {
+        if (n > i * WIDTH) _mm256_maskstore_pd(p + i * WIDTH, first_lanes(n - i * WIDTH), x.v[i]);
+    }
+#else
     double lanes[LANES];
     store(lanes, x);
     std::memcpy(p, lanes, n * sizeof(double));
+#endif
 }
 AKAIKE_HOT vec lane_index() {
     static const double index[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

@@ -10,8 +10,8 @@ from libc.string cimport memcpy
 
 from akaike._kernels.cpu cimport prefetch
 from akaike._kernels.moments cimport (
-    ABREAST, Abreast, FirstPass, Summaries, can_square, find_moments, fingerprint_of, half_range,
-    read_row,
+    ABREAST, Abreast, FirstPass, Summaries, can_square, centre_at, find_moments, fingerprint_of,
+    half_range, read_row,
 )
 from akaike._kernels.simd cimport (
     LANES, bits_add, bits_left, bits_low_product, bits_right, bits_sub, bits_total, from_bits,
@@ -87,6 +87,13 @@ cdef void along(const Block* block, const double* consts, double* out) noexcept 
         key = bits_add(key, from_bits(2 * LANES * STEP))
         i += 2 * LANES
     out[2] = i
+    while block.w and inv_unit == 1.0 and i + 2 * LANES <= n:
+        x, w = load(block.x + i), load(block.w + i)
+        moment, count = take(&s, 0, x, x - centre, key, &w), count + w
+        y, w = load(block.x + i + LANES), load(block.w + i + LANES)
+        s.first, count = s.first + (moment + take(&s, 1, y, y - centre, key, &w)), count + w
+        key = bits_add(key, from_bits(2 * LANES * STEP))
+        i += 2 * LANES
     while i < n:
         x, w = load_some(block.x + i, n - i, block.x[0]), load_weights(block.w, i, n)
         moment, count = take(&s, 0, x, (x - centre) * inv_unit, key, &w), count + w

@@ -94,7 +94,7 @@ cdef Py_ssize_t across(
     cdef Strip* strips = <Strip*>(sums + 2 * ABREAST)
     cdef Py_ssize_t i, k, n = series.first.n, count = series.count, n_gaps = 0
     cdef Py_ssize_t n_blocks = (n + BLOCK - 1) // BLOCK, n_strips = (count + LANES - 1) // LANES
-    cdef const double* x = read_row(series, 0, buffer)
+    cdef const double* x = read_row(series, centre_at(n), buffer)
     cdef double* blocks = sums
     cdef Data placeholder = contiguous(x, n)
     cdef double both[2]

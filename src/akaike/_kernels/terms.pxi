@@ -115,6 +115,32 @@ cdef inline void map_points(
         i += LANES
 
 
+cdef inline int map_ratios(
+    Formula formula, const double* x, double* out, Py_ssize_t n, const double* consts
+) noexcept nogil:
+    """The density where it is HEIGHT / (1 + logs[0]), which needs neither log nor exp."""
+    cdef Py_ssize_t i
+    cdef vec points, density
+    cdef mask huge
+    cdef Term t
+    cdef double unused[16]
+    cdef double c[N_CONSTS]
+    for i in range(N_CONSTS):
+        c[i] = consts[i]
+    i = 0
+    while i < n:
+        points = load_some(x + i, n - i, x[i])
+        evaluate(formula, PLAIN, points, unused, c, &t)
+        density = where(t.guard < 0.0, 0.0, (t.value + c[HEIGHT]) / (t.logs[0] + 1.0))
+        huge = t.logs[0] > 1e300
+        if any_of(huge):
+            evaluate(formula, CARE, points, unused, c, &t)
+            density = where(huge, vexp(t.value + c[CONSTANT]), density)
+        store_some(out + i, n - i, density)
+        i += LANES
+    return 0
+
+
 cdef inline void clear_totals(Term* totals) noexcept nogil:
     totals.value = totals.guard = totals.logs[0] = totals.logs[1] = splat(0.0)
     totals.sums[0] = totals.sums[1] = totals.sums[2] = totals.sums[3] = totals.sums[4] = splat(0.0)

@@ -9,6 +9,7 @@ import numpy as np
 from akaike._estimator import Estimator
 from akaike._many.groups import as_objects, read_groups, read_offsets
 from akaike._models.arrays import as_array, is_dask, is_masked_array
+from akaike._models.gaps import missing
 from akaike._models.labels import Interleaving
 from akaike._models.layout import Layout
 from akaike._models.sample import Sample
@@ -142,7 +143,7 @@ class Observations:
         panel, array = self.panel, as_array(given, name)
         if array.ndim < panel.values.ndim:
             return np.broadcast_to(read(array, panel.values.shape[1:], None), panel.values.shape)
-        absent = np.isnan(panel.values) if self.nan_policy == "omit" else panel.mask
+        absent = missing(panel.values, panel.mask, self.nan_policy == "omit")
         absent = None if absent is None else panel.arranged.outward(absent)
         return panel.arranged.inward(read(array, panel.shape, absent))
 

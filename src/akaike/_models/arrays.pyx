@@ -2,6 +2,11 @@
 cimport numpy as cnp
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.long cimport PyLong_AsLongLongAndOverflow
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
+from libc.math cimport NAN
+
+from akaike._models.gaps cimport count_true, overwritten
 
 import numbers
 import sys
@@ -10,14 +15,16 @@ import numpy as np
 
 cnp.import_array()
 
+cdef object FLOAT64 = np.float64
+
 
 cpdef cnp.ndarray as_array(object x, str name="x"):
     """`x` as an aligned array of float64, float32, integers or bools, of any shape.
 
     It is a view wherever it can be. Masked and missing values become NaN.
     """
-    if type(x) is list:
-        x = from_list(x)
+    if type(x) is list or type(x) is tuple:
+        x = from_sequence(x, len(x) > 0 and type(x[0]) is int)
     if not cnp.PyArray_CheckExact(x):
         x = from_container(x, name)
     cdef cnp.ndarray array = <cnp.ndarray>x
@@ -37,23 +44,29 @@ class NotNumbers(TypeError, ValueError):
     """Data that is not real numbers."""
 
 
-cdef from_list(list values):
-    """An array if the items are all floats or all ints: many times faster than NumPy's route."""
+cdef from_sequence(values, bint whole):
+    """An array if the items are floats or ints: many times faster than NumPy's route."""
     cdef cnp.npy_intp i, n = len(values)
-    cdef bint whole = n > 0 and type(values[0]) is int
     cdef cnp.ndarray array = cnp.PyArray_EMPTY(1, &n, cnp.NPY_INT64 if whole else cnp.NPY_DOUBLE, 0)
+    cdef PyObject** items = PySequence_Fast_ITEMS(values)
     cdef void* out = cnp.PyArray_DATA(array)
+    cdef long long integer
     cdef int overflow = 0
     for i in range(n):
-        item = values[i]
-        if type(item) is not (int if whole else float):
+        if type(<object>items[i]) is float or type(<object>items[i]) is FLOAT64:
+            if whole:
+                return from_sequence(values, False)
+            (<double*>out)[i] = PyFloat_AS_DOUBLE(<object>items[i])
+            continue
+        if type(<object>items[i]) is not int:
+            return values
+        integer = PyLong_AsLongLongAndOverflow(<object>items[i], &overflow)
+        if overflow:
             return values
         if whole:
-            (<cnp.int64_t*>out)[i] = PyLong_AsLongLongAndOverflow(item, &overflow)
-            if overflow:
-                return values
+            (<cnp.int64_t*>out)[i] = integer
         else:
-            (<double*>out)[i] = PyFloat_AS_DOUBLE(item)
+            (<double*>out)[i] = integer
     return array
 
 
@@ -66,6 +79,16 @@ cpdef bint is_dask(object x):
 cpdef bint is_masked_array(object x):
     # Naming np.ma would import it.
     return isinstance(x, cnp.ndarray) and not cnp.PyArray_CheckExact(x) and hasattr(x, "filled")
+
+
+cpdef tuple unmask(object x, str name="x"):
+    """As `as_array`, but what is masked holds any number; and the mask, or None if nothing is."""
+    if not is_masked_array(x):
+        return as_array(x, name), None
+    cdef cnp.ndarray values = np.asarray(x), mask = np.ma.getmaskarray(x)
+    if not cnp.PyArray_ISBOOL(mask) or not count_true(mask):
+        return as_array(values, name), None
+    return as_array(values if cnp.PyArray_ISNUMBER(values) else np.asarray(x.filled(0)), name), mask
 
 
 cpdef masked_like(object given, object result):
@@ -82,9 +105,8 @@ cdef from_container(object x, str name):
             f"sums; if it fits in memory, pass {name}.compute()"
         )
     if is_masked_array(x):
-        mask = np.ma.getmaskarray(x)
-        if mask.any():
-            return np.where(mask, np.nan, as_array(x.filled(0), name))
+        values, mask = unmask(x, name)
+        return values if mask is None else overwritten(values, mask, NAN)
     try:
         # np.asarray would first probe a Series for two other protocols, which takes far longer.
         array = np.asarray(x.__array__() if hasattr(type(x), "__array__") else x)

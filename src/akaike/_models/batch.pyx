@@ -10,7 +10,7 @@ from akaike._kernels.cpu cimport prefetch
 from akaike._kernels.moments cimport ABREAST, Abreast, FirstPass, Summaries
 from akaike._kernels.stream cimport BLOCK, Data, Summary, contiguous, read, table_of
 from akaike._models.fitter cimport OUT_OF_MEMORY, Fitter
-from akaike._models.layout cimport Grid, Layout, Tile, copy_values
+from akaike._models.layout cimport Grid, Layout, Tile
 from akaike._models.sample cimport summarize
 
 cnp.import_array()
@@ -56,15 +56,15 @@ cdef class Batch:
         self.row_at = <double*>cnp.PyArray_DATA(self.rows)
         self.source.fingerprints = <uint64_t*>cnp.PyArray_DATA(self.fingerprints)
         self.constant_at = <uint8_t*>cnp.PyArray_DATA(self.constant)
-        cdef Py_ssize_t tile = self.source.tile
-        self.together = fitter.by_summary and (not fitter.reads_values or layout.longest <= BLOCK)
+        cdef Py_ssize_t tile = self.source.tiles[VALUES]
+        self.together = fitter.by_summary and not 0 < fitter.reads_up_to < layout.longest
         if self.together and self.source.across:
             tile = ABREAST
         layout.run(fit_some, <void*>self, fitter.cost, tile, progress)
 
     cdef void fit_range(self, Py_ssize_t first, Py_ssize_t stop, bint alone) noexcept nogil:
-        cdef Tile empty = Tile(NULL, first, 0, 0, self.source.layout.longest)
-        cdef Reader reader = Reader(empty, first, stop, NULL, 0, alone)
+        cdef Reader reader
+        open_reader(&reader, first, stop, self.source.layout.longest, alone)
         cdef double* row = new_values(self.fitter.width)
         cdef Summaries summaries
         cdef Py_ssize_t n_gaps, i = first
@@ -72,9 +72,9 @@ cdef class Batch:
         while self.together and i < stop:
             summaries.n = min(<Py_ssize_t>ABREAST, stop - i)
             n_gaps = self.source.summarize_abreast(&reader, i, &summaries)
-            if not self.fitter.reads_values:
+            if not self.fitter.reads_up_to:
                 self.source.fill_gaps(&reader, i, &summaries, n_gaps)
-            if not self.fitter.reads_values or n_gaps < summaries.n:
+            if not self.fitter.reads_up_to or n_gaps < summaries.n:
                 self.fitter.solve_many(&summaries, self.row_at + i, self.n_series, self.code_at + i)
             i += ABREAST
         # Whatever has not plainly succeeded is done as `fit` would do it.
@@ -83,8 +83,7 @@ cdef class Batch:
                 if self.code_at[i] == PENDING:
                     self.fit_one(&reader, i, row)
         free(row)
-        free(reader.tile.values)
-        free(reader.copy)
+        close_reader(&reader)
 
     cdef void fit_one(self, Reader* reader, Py_ssize_t i, double* row) noexcept nogil:
         cdef Data data

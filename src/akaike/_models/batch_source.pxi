@@ -9,9 +9,16 @@ cdef Summary MISSING = Summary(False, 1.0, NAN, 1.0, 1.0, 0.0, 1.0, 0)
 # A fit makes several passes, so a strided or narrow series is copied once, up to this length.
 cdef Py_ssize_t LONGEST_COPY = 1 << 18
 
+# The arrays that a batch reads.
+cdef enum:
+    VALUES
+    WEIGHTS
+    MASK
+    N_PARTS
+
 # One thread's means of reading series. The buffers are allocated on first use.
 cdef struct Reader:
-    Tile tile
+    Tile tiles[N_PARTS]
     Py_ssize_t next     # the series after the last one read
     Py_ssize_t stop
     double* copy
@@ -23,6 +30,24 @@ cdef inline double* new_values(Py_ssize_t n) noexcept nogil:
     return <double*>malloc(n * sizeof(double))
 
 
+cdef inline void open_reader(
+    Reader* reader, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t longest, bint alone
+) noexcept nogil:
+    cdef int part
+    reader.next, reader.stop, reader.alone = first, stop, alone
+    reader.copy = NULL
+    reader.copy_size = 0
+    for part in range(N_PARTS):
+        reader.tiles[part] = Tile(NULL, first, 0, 0, longest)
+
+
+cdef inline void close_reader(Reader* reader) noexcept nogil:
+    cdef int part
+    free(reader.copy)
+    for part in range(N_PARTS):
+        free(reader.tiles[part].values)
+
+
 cdef inline bint reserve(Reader* reader, Py_ssize_t n) noexcept nogil:
     """Makes room for n values in `copy`, if there is the memory."""
     if n > reader.copy_size:
@@ -32,27 +57,37 @@ cdef inline bint reserve(Reader* reader, Py_ssize_t n) noexcept nogil:
     return n <= reader.copy_size
 
 
+cdef inline bint has_zero(const double* w, Py_ssize_t n) noexcept nogil:
+    cdef double found = 0.0
+    cdef Py_ssize_t j
+    for j in range(n):
+        found = 1.0 if w[j] == 0.0 else found
+    return found != 0.0
+
+
 @cython.final
 cdef class Source:
     """The series of a batch. It keeps the fingerprint of each that is read."""
 
     cdef Layout layout
-    cdef Grid values, weights, mask
+    cdef Grid grids[N_PARTS]
     cdef bint omit_nan, sifted
     cdef bint across, gathered  # whether series can be summarised side by side: in place, or copied
-    cdef Py_ssize_t tile
+    cdef Py_ssize_t tiles[N_PARTS]  # how many series are copied at once
     cdef uint64_t* fingerprints
 
     cdef open(self, Layout layout, values, weights, mask, bint omit_nan):
         self.layout, self.omit_nan = layout, omit_nan
-        self.values = layout.grid(values)
-        self.weights = layout.grid(weights)
-        self.mask = layout.grid(mask)
-        self.tile = layout.tile_of(&self.values, layout.longest)
+        cdef int part
+        for part, array in enumerate([values, weights, mask]):
+            self.grids[part] = layout.grid(array)
+            self.tiles[part] = layout.tile_of(&self.grids[part], layout.longest)
+            if not self.grids[part].step:
+                self.tiles[part] = 1
         self.sifted = weights is not None or mask is not None
         if not self.sifted:
             # A few long columns are read faster in tiles, which go through memory in order.
-            self.across = layout.tile_of(&self.values, 1) > 1 and layout.n_series >= (
+            self.across = layout.tile_of(self.grids, 1) > 1 and layout.n_series >= (
                 8 if layout.longest <= BLOCK else 64
             )
             self.gathered = layout.total <= 0.75 * SHORT * layout.n_series
@@ -61,17 +96,23 @@ cdef class Source:
         self, Reader* reader, Py_ssize_t i, Data* data, Summary* summary
     ) noexcept nogil:
         """Gives the values of series i that count, and their summary. PENDING if all is well."""
-        data[0] = self.fetch(reader, i)
-        cdef Data series = data[0]
+        cdef Data series[N_PARTS]
+        cdef bint sifted = self.sifted, in_turn = i == reader.next
+        cdef int part
+        reader.next = i + 1
+        for part in range(N_PARTS if sifted else 1):
+            series[part] = self.fetch(reader, part, i, in_turn)
+        data[0] = series[VALUES]
         cdef bint plain = data.dtype == cnp.NPY_DOUBLE and data.stride == sizeof(double)
-        cdef bint sifted = self.sifted, copied = sifted or not (plain or data.n > LONGEST_COPY)
-        cdef Py_ssize_t n = data.n, size = 2 * n if self.weights.data.values else n
+        cdef bint copied = sifted or not (plain or data.n > LONGEST_COPY)
+        cdef Py_ssize_t n = data.n, size = 2 * n if self.grids[WEIGHTS].data.values else n
         while True:
             if copied:
                 if not reserve(reader, size):
                     return OUT_OF_MEMORY
-                copy_values(&series, 0, n, reader.copy)
-                data[0] = self.sift(i, reader.copy, n) if sifted else contiguous(reader.copy, n)
+                data[0] = contiguous(read(series, 0, n, reader.copy), n)
+            if sifted:
+                self.sift(series, reader.copy, data)
             if data.n == 0:
                 return UNREADABLE
             data.threaded = reader.alone
@@ -82,56 +123,60 @@ cdef class Source:
         self.fingerprints[i] = summary.fingerprint
         return PENDING if summary.finite else UNREADABLE
 
-    cdef inline Data fetch(self, Reader* reader, Py_ssize_t i) noexcept nogil:
+    cdef inline Data fetch(
+        self, Reader* reader, int part, Py_ssize_t i, bint in_turn
+    ) noexcept nogil:
         """Series i: from a tile, if series share cache lines and are being read in turn."""
-        cdef Tile* tile = &reader.tile
+        cdef const Grid* grid = &self.grids[part]
+        cdef Tile* tile = &reader.tiles[part]
         cdef const char* coming
-        cdef bint in_turn = i == reader.next
-        reader.next = i + 1
-        if self.tile == 1:
+        if not grid.data.values:
+            return grid.data
+        if self.tiles[part] == 1:
             # Groups are taken in the order of their labels, not of their rows.
-            coming = self.layout.part(&self.values, min(i + 8, reader.stop - 1)).values
+            coming = self.layout.part(grid, min(i + 8, reader.stop - 1)).values
             prefetch(coming)
             prefetch(coming + 64)
         elif in_turn and not tile.first <= i < tile.first + tile.count:
-            tile.values = tile.values if tile.values else new_values(self.tile * tile.n)
+            tile.values = tile.values if tile.values else new_values(self.tiles[part] * tile.n)
             if tile.values:
-                tile.first, tile.count = i, min(self.tile, reader.stop - i)
-                self.layout.read_tile(&self.values, tile[0])
+                tile.first, tile.count = i, min(self.tiles[part], reader.stop - i)
+                self.layout.read_tile(grid, tile[0])
         if tile.first <= i < tile.first + tile.count:
             return contiguous(tile.values + (i - tile.first) * tile.n, tile.n)
-        return self.layout.part(&self.values, i)
+        return self.layout.part(grid, i)
 
-    cdef Data sift(self, Py_ssize_t i, double* x, Py_ssize_t n) noexcept nogil:
-        """Moves the values that count to the front of `x`, and puts their weights from x[n]."""
-        cdef double hidden[BLOCK]
-        cdef double* w = x + n if self.weights.data.values else NULL
-        cdef bint masked = self.mask.data.values != NULL, counts
-        cdef Py_ssize_t j, kept = 0
-        cdef Data weights = self.layout.part(&self.weights, i)
-        cdef Data mask = self.layout.part(&self.mask, i)
-        if w:
-            copy_values(&weights, 0, n, w)
+    cdef void sift(self, const Data* series, double* copy, Data* data) noexcept nogil:
+        """Gives contiguous `data` its weights, and moves what counts to `copy` unless all does."""
+        cdef double buffer[BLOCK]
+        cdef const double* hidden = NULL
+        cdef const double* x = <const double*>data.values
+        cdef Py_ssize_t j, kept = 0, n = data.n
+        cdef bint masked = self.grids[MASK].data.values != NULL, omit_nan = self.omit_nan, counts
+        cdef const double* w = NULL
+        if self.grids[WEIGHTS].data.values:
+            w = data.weights = read(&series[WEIGHTS], 0, n, copy + n)
+            if not (masked or omit_nan or has_zero(w, n)):
+                return
         for j in range(n):
-            counts = (x[j] == x[j]) | (not self.omit_nan)
+            counts = (x[j] == x[j]) | (not omit_nan)
             if masked:
                 if j % BLOCK == 0:
-                    copy_values(&mask, j, min(<Py_ssize_t>BLOCK, n - j), hidden)
+                    hidden = read(&series[MASK], j, min(<Py_ssize_t>BLOCK, n - j), buffer)
                 counts &= hidden[j % BLOCK] == 0
             if w:
                 counts &= w[j] > 0
-                w[kept] = w[j]
-            x[kept] = x[j]
+                copy[n + kept] = w[j]
+            copy[kept] = x[j]
             kept += counts
-        cdef Data data = contiguous(x, kept)
-        data.weights = w
-        return data
+        data[0] = contiguous(copy, kept)
+        data.weights = copy + n if w else NULL
 
     cdef Py_ssize_t summarize_abreast(
         self, Reader* reader, Py_ssize_t first, Summaries* s
     ) noexcept nogil:
         """As `FirstPass.across`, for s.n series. `s.series` lasts until the reader's next use."""
-        s.series = Abreast(self.layout.part(&self.values, first), self.values.step, s.n, NULL)
+        s.series = Abreast(self.layout.part(self.grids, first), self.grids[VALUES].step, s.n, NULL)
         if s.n >= FEWEST and (
             self.across or self.gathered and self.gather(reader, first, &s.series)
         ):
@@ -166,7 +211,7 @@ cdef class Source:
         cdef double* converted = rows + SHORT * count
         cdef double* lengths = converted + SHORT * count
         for k in range(count):
-            data = self.layout.part(&self.values, first + k)
+            data = self.layout.part(self.grids, first + k)
             if not 0 < data.n <= SHORT:
                 data = contiguous(&zero, 1)
             starts[k] = read(&data, 0, data.n, converted + k * SHORT)

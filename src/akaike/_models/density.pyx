@@ -6,7 +6,8 @@ from akaike._kernels.family cimport (
     CONSTANT, COUNT, LOGLIK, N_SUMS, RECIPROCAL, VALUE, set_consts, sum_terms, to_working,
 )
 from akaike._kernels.stream cimport BLOCK, apply, contiguous, table_of, view
-from akaike._models.arrays cimport as_array, is_dask, is_masked_array, masked_like
+from akaike._models.arrays cimport as_array, is_dask, masked_like, unmask
+from akaike._models.gaps cimport without
 
 cnp.import_array()
 
@@ -61,7 +62,13 @@ cdef class Density:
         """
         if is_dask(x):
             return self.remote_loglik(self._dask_sums(x))
-        cdef cnp.ndarray values = as_array(x.compressed() if is_masked_array(x) else x)
+        cdef cnp.ndarray values = None, mask = None
+        if cnp.PyArray_CheckExact(x):
+            values = as_array(x)
+        else:
+            values, mask = unmask(x)
+        if mask is not None:
+            values = without(values.ravel(), mask.ravel())
         cdef double result
         if cnp.PyArray_NDIM(values) != 1:
             values = cnp.PyArray_Ravel(values, cnp.NPY_ANYORDER)
@@ -107,14 +114,18 @@ cdef class Density:
         return self.evaluate(TABLE.pdf, x)
 
     cdef object evaluate(self, BlockMap kernel, object x):
-        cdef cnp.ndarray values = as_array(x), flat = values
-        cdef cnp.ndarray result = cnp.PyArray_EMPTY(
-            cnp.PyArray_NDIM(values), cnp.PyArray_DIMS(values), cnp.NPY_DOUBLE, 0
-        )
-        if cnp.PyArray_NDIM(values) != 1:
-            flat = cnp.PyArray_Ravel(values, cnp.NPY_CORDER)
-        cdef Data data = view(flat)
+        cdef cnp.ndarray result, values = as_array(x)
+        cdef int ndim = cnp.PyArray_NDIM(values)
+        if ndim > 1 and not cnp.PyArray_ISONESEGMENT(values):
+            values = result = values.astype("d", "C")
+        else:
+            result = cnp.PyArray_EMPTY(
+                ndim, cnp.PyArray_DIMS(values), cnp.NPY_DOUBLE, cnp.PyArray_ISFORTRAN(values)
+            )
+        if ndim != 1:
+            values = cnp.PyArray_Ravel(values, cnp.NPY_ANYORDER)
+        cdef Data data = view(values)
         cdef Data out = contiguous(<const double*>cnp.PyArray_DATA(result), data.n)
         with nogil:
             apply(kernel, 0.7, &data, self.consts, &out)
-        return masked_like(x, result if cnp.PyArray_NDIM(values) else result[()])
+        return masked_like(x, result if ndim else result[()])

@@ -10,8 +10,8 @@ from akaike._kernels.family cimport (
     ABOVE_HALF, ABOVE_ZERO, CONSTANT, COUNT, EXP_LOCATION, FROM_ZERO, INV, LOCATION, LOG_LOCATION,
     LOGLIK as FOR_LOGLIK, LOWER_END, MANY, MAX_PARAMS, N_CONSTS, N_SUMS, NON_NEGATIVE, POSITIVE,
     REAL, RECIPROCAL, SCALE, SCORE, SUMS, TAIL_SHAPE, UNIT, UPPER_END, VALUE, ZERO_TO_ONE,
-    Densities, Family, Mode, Role, Sketch, Solutions, quantile, set_consts, sum_terms, to_public,
-    to_working,
+    Densities, Family, Mode, Role, Sketch, Solutions, is_solvable, quantile, set_consts, sum_terms,
+    to_public, to_working,
 )
 from akaike._kernels.moments cimport Summaries
 from akaike._kernels.order cimport copy_between, sort_values, sorted_copy, thin
@@ -77,9 +77,9 @@ cdef class DistributionFitter(Fitter):
             self.fixed[j] = fixed[names[j]] if names[j] in fixed else NAN
             self.n_free += isnan(self.fixed[j])
         self.width = FIRST_VALUE + self.family.n_params
-        self.cost = 2.0 if self.family.solve else 50.0
+        self.cost = 2.0 if is_solvable(self.family, self.fixed) else 50.0
         self.by_summary = self.n_free and self.family.solve_many != NULL
-        self.reads_values = self.family.reads_values
+        self.reads_up_to = self.family.reads_up_to
 
     cdef int solve(self, const Data* data, const Summary* summary, double* row) noexcept nogil:
         return self.solve_with(data, summary, data, summary, NULL, row)
@@ -123,7 +123,7 @@ cdef class DistributionFitter(Fitter):
             memcpy(s.ascent.window, (<Correction>correction).window, sizeof(s.ascent.window))
         s.ascent.data, s.ascent.summary = exact, exact_summary
         memcpy(s.params, self.fixed, sizeof(s.params))
-        if self.n_free == 0 or (self.family.solve and not correction):
+        if self.n_free == 0 or (is_solvable(self.family, self.fixed) and not correction):
             self.solve_directly(&s)
         else:
             search(&s, data, summary)

@@ -26,7 +26,7 @@ cdef class Fitter:
     cdef readonly Py_ssize_t width  # of a row
     cdef readonly double cost       # roughly, nanoseconds a value for a whole fit
     cdef bint by_summary            # whether it has `solve_many`
-    cdef bint reads_values          # whether that needs the series too, side by side
+    cdef Py_ssize_t reads_up_to     # 0, or else that needs the series too, up to this length
 
     # Fits finite data, and returns its code. Many threads may call it at once. The row arrives
     # full of NaN; after a failure it may hold details for the message.

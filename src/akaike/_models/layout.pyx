@@ -39,6 +39,11 @@ cdef Py_ssize_t WIDEST_TILE = 32        # in series
 cdef Py_ssize_t LARGEST_TILE = 1 << 21  # in values
 cdef Py_ssize_t ROWS_AHEAD = 16
 
+ctypedef fused common:
+    double
+    float
+    unsigned char
+
 cdef struct Task:
     Py_ssize_t first
     Py_ssize_t stop
@@ -92,6 +97,8 @@ cdef class Layout:
             transpose(<double*>corner, grid, tile)
         elif data.dtype == cnp.NPY_FLOAT:
             transpose(<float*>corner, grid, tile)
+        elif data.dtype == cnp.NPY_BOOL:
+            transpose(<unsigned char*>corner, grid, tile)
         else:
             for k in range(tile.count):
                 data = self.part(grid, tile.first + k)
@@ -120,17 +127,17 @@ cdef inline void fetch_row(const char* row, Py_ssize_t step, Py_ssize_t count) n
 
 
 cdef inline void transpose_strip(
-    const cython.floating* corner, const Grid* grid, Tile tile, Py_ssize_t start, Py_ssize_t n
+    const common* corner, const Grid* grid, Tile tile, Py_ssize_t start, Py_ssize_t n
 ) noexcept nogil:
     cdef Py_ssize_t j, k, step = grid.step, stride = grid.data.stride
     for k in range(tile.count):
         for j in range(n):
             tile.values[k * tile.n + start + j] = (
-                <cython.floating*>(<char*>corner + k * step + (start + j) * stride)
+                <common*>(<char*>corner + k * step + (start + j) * stride)
             )[0]
 
 
-cdef void transpose(const cython.floating* corner, const Grid* grid, Tile tile) noexcept nogil:
+cdef void transpose(const common* corner, const Grid* grid, Tile tile) noexcept nogil:
     """Eight positions at a time, which fill a cache line of the tile."""
     cdef Py_ssize_t strip, j
     for strip in range(tile.n // 8):

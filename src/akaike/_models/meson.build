@@ -8,6 +8,7 @@ models = [
   'density',
   'distribution',
   'fitter',
+  'gaps',
   'labels',
   'layout',
   'least_squares',

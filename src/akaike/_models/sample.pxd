@@ -8,7 +8,8 @@ cdef void summarize(const Data* data, Summary* summary) noexcept nogil
 cdef class Sample:
     cdef Data data
     cdef Summary summary
-    cdef readonly object values, weights, kept, censoring, truncation
+    cdef readonly object values, weights, censoring, truncation
+    cdef object positions
     cdef readonly str name
     cdef public object parts    # exact and censored values apart, once a model has needed them
 

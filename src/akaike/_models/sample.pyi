@@ -3,6 +3,9 @@ from typing import Any
 
 import numpy as np
 
+class Kept(np.ndarray):
+    n_given: int
+
 class Sample:
     values: np.ndarray
     weights: np.ndarray | None
@@ -42,4 +45,5 @@ class Sample:
     @property
     def fingerprint(self) -> int: ...
 
+def extremes(array: np.ndarray) -> tuple[float, float]: ...
 def not_a_series(name: str, shape: tuple[int, ...]) -> str: ...

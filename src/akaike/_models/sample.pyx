@@ -1,9 +1,11 @@
 """One checked series of observations, with what a first pass over it tells."""
 cimport numpy as cnp
 from libc.float cimport DBL_MIN
-from libc.math cimport frexp, isfinite, isnan, ldexp
+from libc.math cimport NAN, frexp, isfinite, isnan, ldexp
 
-from akaike._kernels.moments cimport FirstPass, can_square, find_moments, fingerprint_of, half_range
+from akaike._kernels.moments cimport (
+    FirstPass, can_square, centre_at, find_moments, fingerprint_of, half_range,
+)
 from akaike._kernels.stream cimport BLOCK, read, reduce, table_of, view
 
 import numpy as np
@@ -13,12 +15,16 @@ cnp.import_array()
 cdef const FirstPass* FIRST_PASS = <const FirstPass*>table_of("summary")
 
 
+cdef inline bint are_finite(const double* sums) noexcept nogil:
+    return isfinite(sums[0]) and isfinite(sums[1]) and not isnan(sums[4])
+
+
 cdef void summarize(const Data* data, Summary* summary) noexcept nogil:
     cdef double consts[2]
     cdef double sums[7]
     cdef double first = 0.0, reach
     cdef int _attempt, exponent
-    consts[0] = 0.0 if data.remote else read(data, 0, 1, &first)[0]
+    consts[0] = 0.0 if data.remote else read(data, centre_at(data.n), 1, &first)[0]
     consts[1] = 1.0
     for _attempt in range(4):
         reduce(&FIRST_PASS.along, data, consts, sums)
@@ -26,7 +32,7 @@ cdef void summarize(const Data* data, Summary* summary) noexcept nogil:
         summary.fingerprint = fingerprint_of(
             <unsigned long long>sums[5] + (<unsigned long long>sums[6] << 26)
         )
-        summary.finite = isfinite(summary.low) and isfinite(summary.high) and not isnan(sums[4])
+        summary.finite = are_finite(sums)
         if not summary.finite:
             return
         if summary.low == summary.high:
@@ -46,18 +52,36 @@ cdef void summarize(const Data* data, Summary* summary) noexcept nogil:
         consts[0] = summary.mean
 
 
+def extremes(cnp.ndarray array):
+    """The least and greatest of a contiguous array from `as_array`; NaN if any is not finite."""
+    cdef cnp.ndarray flat = cnp.PyArray_Ravel(array, cnp.NPY_ANYORDER)
+    cdef Data data = view(flat)
+    cdef double[2] consts = [0.0, 1.0]
+    cdef double sums[7]
+    with nogil:
+        reduce(&FIRST_PASS.along, &data, consts, sums)
+    if not are_finite(sums):
+        return NAN, NAN
+    return sums[0], -sums[1]
+
+
+class Kept(np.ndarray):
+    """The positions of the values that count, among the `n_given` that the caller passed."""
+
+
 cdef class Sample:
     """Finite observations, not copied.
 
     `values` is one-dimensional and from `as_array`. `weights` are positive contiguous float64.
-    `kept` gives each value's position in the caller's data, if some were left out.
+    `kept` gives each value's position in the caller's data, if some were left out. It may
+    be given as booleans, true for those left out, since few fits ever need the positions.
     """
 
     def __init__(
         self, cnp.ndarray values, cnp.ndarray weights=None, kept=None, censoring=None,
         truncation=None, str name="x", str nan_advice='; nan_policy="omit" leaves NaN out',
     ):
-        self.values, self.weights, self.kept, self.name = values, weights, kept, name
+        self.values, self.weights, self.positions, self.name = values, weights, kept, name
         self.censoring, self.truncation = censoring, truncation
         if cnp.PyArray_NDIM(values) != 1:
             raise ValueError(not_a_series(name, self.values.shape))
@@ -75,6 +99,14 @@ cdef class Sample:
             culprit = self.first(lambda x: ~np.isfinite(x))
             advice = nan_advice if culprit.endswith("NaN") else ""
             raise ValueError(f"{name} must be finite, but {culprit}{advice}")
+
+    @property
+    def kept(self):
+        absent = self.positions
+        if absent is not None and cnp.PyArray_ISBOOL(absent):
+            kept = np.flatnonzero(~absent).view(Kept)
+            kept.n_given, self.positions = len(absent), kept
+        return self.positions
 
     def first(self, is_bad):
         """``"x[3] is -1.0"``, for the first value that the vectorised test `is_bad` picks out."""

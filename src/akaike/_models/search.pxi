@@ -155,7 +155,7 @@ cdef void search(Search* s, const Data* guide, const Summary* summary) noexcept 
 
     if a.family.closure:
         search_with_closure(s)
-    elif a.family.solve:
+    elif not a.family.start:
         memcpy(hint, a.fixed, sizeof(hint))
         a.family.solve(guide, summary, hint)
         search_from_starts(s, hint)

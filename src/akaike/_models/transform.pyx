@@ -167,7 +167,7 @@ cdef class PowerMap:
         if out is None and is_number(given):
             buffer[0] = given
             return None if kernel(buffer, buffer, 1, <const double*>&self.plan) else buffer[0]
-        if type(given) is list and len(<list>given) <= BLOCK:
+        if (type(given) is list or type(given) is tuple) and len(given) <= BLOCK:
             given = as_array(given, "z" if backward else "y")
         if not is_short(given):
             return None

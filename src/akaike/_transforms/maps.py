@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from akaike._arguments import read_count, read_finite
-from akaike._models.arrays import as_array, is_dask, is_masked_array, place
+from akaike._models.arrays import as_array, is_dask, place, unmask
+from akaike._models.gaps import overwritten
 from akaike._models.transform import (
     BOX_COX,
     CAME_OUT_FLAT,
@@ -181,10 +182,10 @@ class PowerTransform:
             from akaike._transforms.lazy import log_jacobian
 
             return log_jacobian(self, y)
-        values = as_array(y, "y")
-        if is_masked_array(y):
+        values, mask = unmask(y, "y")
+        if mask is not None:
             neutral = 1.0 - self._kind if self._center is None else self._center
-            values = np.where(np.ma.getmaskarray(y), neutral, values.astype(np.float64))
+            values = overwritten(values, mask, neutral)
         flat = values if values.ndim == 1 else values.ravel("K")
         total = self._map.log_jacobian(flat[skipped:] if skipped else flat)
         if math.isfinite(total):

@@ -69,7 +69,7 @@ cdef double beta_solve(const Data* data, const Summary* summary, double* p) noex
     cdef double both, bend, bend_both, coupling, step, longest = INFINITY
     cdef int side, _iteration
     guess[0], guess[1] = size * means[0], size * means[1]
-    sum_scores(BETA, data, guess, summary.mean, sums)
+    sum_at(BETA, SCORE, data, guess, summary.mean, sums)
     for side in range(2):
         logs[side] = total_log(guess[0] + guess[1] > 2.0 * LARGE_SHAPE, sums, side) / summary.total
         if free[side]:

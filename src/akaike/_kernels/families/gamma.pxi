@@ -74,36 +74,81 @@ cdef void gamma_score(const double* c, const double* sums, double* grad) noexcep
     )
 
 
+# A Chebyshev fit of a t in v = 1 − 1 / √(1 + 4 t / 3) ≤ ½, where t = log a − ψ(a), to 8e-9.
+cdef double[11] SHAPE_TIMES_GAP = [
+    6.617261571, -18.20012885, 20.65475693, -11.9219901, 2.942964317, 0.462256333, -0.3587288255,
+    0.02854255501, 0.2498737876, 0.250001699, 0.4999999959,
+]
+
+
+cdef inline double shape_near(double gap) noexcept nogil:
+    cdef double v = min(1.0 - 1.0 / sqrt(1.0 + gap * (4.0 / 3.0)), 0.5), product = 0.0
+    cdef int j
+    for j in range(11):
+        product = product * v + SHAPE_TIMES_GAP[j]
+    return product / gap
+
+
+cdef double gamma_given(double count, double mean, double target, double* p) noexcept nogil:
+    """As `solve`, for a free shape. `target` is log(arithmetic mean / geometric mean)."""
+    cdef double gap, bend, step, a = shape_near(target)
+    cdef int _iteration
+    if not isnan(p[1]):
+        step = log(mean) - log(p[1]) - target
+        a = exp(step) + 0.5 if step > -2.0 else -1.0 / step
+    # Newton's method in log a, whose last step leaves an error of under half its square.
+    for _iteration in range(50):
+        gap = digamma_gap(a, &bend)
+        if isnan(p[1]):
+            step = log(gap / target) * gap * a / bend
+        else:
+            step = (log(mean / p[1] / a) + gap - target) / (1.0 + bend / a)
+        if not fabs(step) > 1e-8:
+            a += a * step
+            break
+        a *= exp(step)
+    p[0] = a
+    if not isnan(p[1]):
+        return NAN
+    p[1] = mean / a
+    return count * (gamma_constant(a) - (a - 1.0) * target - log(mean))
+
+
+cdef inline double moment_shape(double mean, double sd) noexcept nogil:
+    return min((mean / sd) ** 2, 1e100)
+
+
 cdef double gamma_solve(const Data* data, const Summary* summary, double* p) noexcept nogil:
     cdef double sums[N_SUMS]
-    cdef double a = min((summary.mean / summary.sd) ** 2, 1e100), target, gap, bend, step
-    cdef int _iteration
-    if isnan(p[0]):
-        sum_scores(GAMMA, data, &a, summary.mean, sums)
-        # The log of the arithmetic over the geometric mean; the last term is the mean's rounding.
+    cdef double mean = summary.mean, a = moment_shape(mean, summary.sd), target
+    if not isnan(p[0]):
+        p[1] = mean / p[0]
+        return NAN
+    if has_few(data) and a <= LARGE_SHAPE:
+        target = summary.mean_error / mean - sum_logs(data, mean) / summary.total
+    else:
+        sum_at(GAMMA, SCORE, data, &a, mean, sums)
         target = -total_excess(a > LARGE_SHAPE, sums, 0) / summary.total
-        target -= 0.5 * (sums[SUMS] / summary.total) ** 2
-        a = (1.0 + sqrt(1.0 + target * 4.0 / 3.0)) / (4.0 * target)
-        if not isnan(p[1]):
-            step = log(summary.mean) - log(p[1]) - target
-            a = exp(step) + 0.5 if step > -2.0 else -1.0 / step
-        # Newton's method in log a.
-        for _iteration in range(50):
-            gap = digamma_gap(a, &bend)
-            if isnan(p[1]):
-                step = log(gap / target) * gap * a / bend
-            else:
-                step = (log(summary.mean / p[1] / a) + gap - target) / (1.0 + bend / a)
-            a *= exp(step)
-            if not fabs(step) > 1e-9:
-                break
-        p[0] = a
-        if isnan(p[1]):
-            p[1] = summary.mean / a
-            return summary.total * (gamma_constant(a) - (a - 1.0) * target - log(summary.mean))
-    if isnan(p[1]):
-        p[1] = summary.mean / p[0]
-    return NAN
+        target -= 0.5 * (sums[SUMS] / summary.total) ** 2  # for the mean's rounding
+    return gamma_given(summary.total, mean, target, p)
+
+
+cdef void gamma_solve_many(const Summaries* s, const double* fixed, Solutions out) noexcept nogil:
+    cdef double room[2 * ABREAST + SLACK]
+    cdef double* sums = aligned(room)
+    cdef double p[2]
+    cdef double logs, mean
+    cdef Py_ssize_t i
+    cdef bint all_free = isnan(fixed[0]) and isnan(fixed[1])
+    if all_free:
+        logs_across(s, s.mean, <vec*>sums)
+    for i in range(s.n):
+        p[0] = p[1] = out.loglik[i] = NAN
+        mean = s.mean[i]
+        if all_free and s.low[i] > 0.0 and moment_shape(mean, s.sd[i]) <= LARGE_SHAPE:
+            logs = sums[i + i // LANES * LANES] / s.total[i]
+            out.loglik[i] = gamma_given(s.total[i], mean, s.mean_error[i] / mean - logs, p)
+        out.params[i], out.params[out.stride + i] = p[0], p[1]
 
 
 cdef Family* GAMMA = add_family("gamma", ABOVE_ZERO, POSITIVE, SCALE)
@@ -111,3 +156,5 @@ GAMMA.prepare = gamma_prepare
 GAMMA.loops = gamma_loops
 GAMMA.score = gamma_score
 GAMMA.solve = gamma_solve
+GAMMA.solve_many = gamma_solve_many
+GAMMA.reads_up_to = FEW

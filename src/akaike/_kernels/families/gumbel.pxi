@@ -27,6 +27,35 @@ cdef void gumbel_loops(Mode mode, const Block* block, const double* c, double* o
     run(gumbel_term, PLAIN, mode, block, c, out)
 
 
+cdef double balance_tails(const double* sums, double* shift) noexcept nogil:
+    """With the scale known, the best location makes Σ exp z = n: it takes `shift` from each z.
+
+    The sums are about the value of highest z, so none overflows. Returns the mean of `VALUE` then.
+    """
+    shift[0] = log(sums[SUMS + 2] / sums[COUNT])
+    return (sums[VALUE] + sums[SUMS + 2]) / sums[COUNT] - shift[0] - 1.0
+
+
+cdef double solve_gumbel_side(
+    const Family* family, const Data* data, double end, double sign, double* p
+) noexcept nogil:
+    cdef double sums[N_SUMS]
+    cdef double[2] working = [0.0, p[1]]
+    cdef double shift
+    sum_at(family, SCORE, data, working, end, sums)
+    cdef double value = balance_tails(sums, &shift)
+    p[0] = end - sign * shift * p[1]
+    return sums[COUNT] * (value - log(p[1]))
+
+
+cdef double gumbel_solve(const Data* data, const Summary* summary, double* p) noexcept nogil:
+    return solve_gumbel_side(GUMBEL, data, summary.low, 1.0, p)
+
+
+cdef double gumbel_min_solve(const Data* data, const Summary* summary, double* p) noexcept nogil:
+    return solve_gumbel_side(GUMBEL_MIN, data, summary.high, -1.0, p)
+
+
 cdef inline void gumbel_moments(const Summary* summary, double sign, double* p) noexcept nogil:
     p[1] = summary.sd * sqrt(6.0) / M_PI
     p[0] = summary.mean - sign * 0.5772156649015329 * p[1]
@@ -47,6 +76,7 @@ GUMBEL.cost = 2.0
 GUMBEL.prepare = gumbel_prepare
 GUMBEL.loops = gumbel_loops
 GUMBEL.score = location_scale_score
+GUMBEL.solve, GUMBEL.obstacle = gumbel_solve, 1
 GUMBEL.start = gumbel_start
 GUMBEL.curved = True
 
@@ -55,5 +85,6 @@ GUMBEL_MIN.cost = 2.0
 GUMBEL_MIN.prepare = gumbel_min_prepare
 GUMBEL_MIN.loops = gumbel_loops
 GUMBEL_MIN.score = location_scale_score
+GUMBEL_MIN.solve, GUMBEL_MIN.obstacle = gumbel_min_solve, 1
 GUMBEL_MIN.start = gumbel_min_start
 GUMBEL_MIN.curved = True

@@ -12,7 +12,7 @@ cdef inline void laplace_term(vec x, const double* c, bint careful, Term* t) noe
 
 
 cdef void laplace_loops(Mode mode, const Block* block, const double* c, double* out) noexcept nogil:
-    run(laplace_term, PLAIN, mode, block, c, out)
+    run(laplace_term, WHOLE_LINE, mode, block, c, out)
 
 
 cdef double laplace_solve(const Data* data, const Summary* summary, double* p) noexcept nogil:
@@ -22,10 +22,11 @@ cdef double laplace_solve(const Data* data, const Summary* summary, double* p) n
             return NAN
         p[0] = median(data, summary)
     cdef double[2] working = [0.0, max(fabs(summary.high - p[0]), fabs(p[0] - summary.low))]
-    if isnan(p[1]):
-        sum_scores(LAPLACE, data, working, p[0], sums)
-        p[1] = -sums[VALUE] / summary.total * working[1]
-    return NAN
+    if not isnan(p[1]):
+        return NAN
+    sum_at(LAPLACE, LOGLIK, data, working, p[0], sums)
+    p[1] = -sums[VALUE] / summary.total * working[1]
+    return -summary.total * (log(p[1]) + (M_LN2 + 1.0))
 
 
 cdef Family* LAPLACE = add_family("laplace", ANY_VALUE, LOCATION, SCALE)

@@ -9,6 +9,7 @@ cdef inline vec log_width(vec low, vec high) noexcept nogil:
 cdef void uniform_prepare(const double* p, double origin, double* c) noexcept nogil:
     c[OWN], c[OWN + 1], c[UNIT] = p[0], p[1], p[1] - p[0]
     c[CONSTANT] = -first_lane(log_width(splat(p[0]), splat(p[1])))
+    c[HEIGHT] = 1.0 / c[UNIT]
 
 
 cdef inline void uniform_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:
@@ -18,6 +19,10 @@ cdef inline void uniform_term(vec x, const double* c, bint careful, Term* t) noe
 
 cdef void uniform_loops(Mode mode, const Block* block, const double* c, double* out) noexcept nogil:
     run(uniform_term, GUARDED, mode, block, c, out)
+
+
+cdef int uniform_pdf(const double* x, double* out, Py_ssize_t n, const double* c) noexcept nogil:
+    return map_ratios(uniform_term, x, out, n, c)
 
 
 cdef void uniform_score(const double* c, const double* sums, double* grad) noexcept nogil:
@@ -39,6 +44,7 @@ cdef void uniform_solve_many(const Summaries* s, const double* fixed, Solutions 
 
 cdef Family* UNIFORM = add_family("uniform", ANY_VALUE, LOWER_END, UPPER_END)
 UNIFORM.prepare = uniform_prepare
+UNIFORM.pdf = uniform_pdf
 UNIFORM.loops = uniform_loops
 UNIFORM.score = uniform_score
 UNIFORM.solve = uniform_solve

@@ -22,6 +22,16 @@ cdef void weibull_score(const double* c, const double* sums, double* grad) noexc
     grad[0], grad[1] = sums[COUNT] - sums[SUMS + 1], sums[SUMS] * c[INV]
 
 
+cdef double weibull_solve(const Data* data, const Summary* summary, double* p) noexcept nogil:
+    cdef double sums[N_SUMS]
+    cdef double[2] working = [p[0], 0.0]
+    cdef double shift
+    sum_at(WEIBULL, SCORE, data, working, summary.high, sums)
+    cdef double value = balance_tails(sums, &shift), root = exp(0.5 * shift / p[0])
+    p[1] = summary.high * root * root
+    return sums[COUNT] * (value + log(p[0]) - log(summary.high))
+
+
 cdef bint weibull_start(const Sketch* sketch, int attempt, double* p) noexcept nogil:
     # log(−log(1 − p)) is 0 at p = 0.632, and rises by 2.085 from p = 0.25 to 0.9.
     cdef double width = log(quantile(sketch, 0.9) / quantile(sketch, 0.25))
@@ -35,5 +45,6 @@ WEIBULL.cost = 3.0
 WEIBULL.prepare = weibull_prepare
 WEIBULL.loops = weibull_loops
 WEIBULL.score = weibull_score
+WEIBULL.solve, WEIBULL.obstacle = weibull_solve, 0
 WEIBULL.start = weibull_start
 WEIBULL.curved = True
