@@ -4,15 +4,15 @@
 from libc cimport math
 
 from akaike._kernels.simd cimport (
-    FUSED, TABLED, all_of, any_of, bits_add, bits_and, bits_left, bits_right, bits_sub, from_bits,
+    FUSED, TABLED, all_of, any_of, bits_and, bits_left, bits_right, bits_sub, from_bits,
     lanewise, mask, splat, vabs, vec, vfma, where,
 )
 from akaike._kernels.tabled cimport LN2_HIGH, LN2_LOW, tabled_exp, tabled_log1p, tabled_log_ratio
 
 
 cdef extern from *:
-    # Adding 1.5 × 2⁵² rounds to an integer and leaves it in the low bits.
-    const double ROUNDER "6755399441055744.0"
+    # Adding 1.5 × 2⁵² rounds to an integer and leaves it in the low bits. 1023 is for `two_to`.
+    const double ROUNDER "(6755399441055744.0 + 1023.0)"
 
 
 cdef inline vec product_error(vec x, vec y, vec rounded) noexcept nogil:
@@ -53,9 +53,8 @@ cdef inline vec expm1_series(vec r) noexcept nogil:
 
 cdef inline vec octave(vec x, vec floor, vec* k) noexcept nogil:
     """Finds k with floor ≤ x / 2ᵏ < 2 floor, and returns it shifted to the exponent's bits."""
-    cdef vec gap = bits_sub(x, floor)
-    cdef vec biased = bits_right(gap ^ from_bits(1ULL << 63), 52)
-    k[0] = (biased | splat(ROUNDER)) - (ROUNDER + 2048.0)
+    cdef vec gap = bits_sub(x, floor), bias = splat(6755399441055744.0 + 2048.0)
+    k[0] = (bits_right(gap, 52) ^ bias) - bias  # from twelve bits with a sign
     return bits_and(gap, from_bits(0xFFFULL << 52))
 
 
@@ -100,13 +99,14 @@ cdef inline vec log_ratios(vec x, vec c) noexcept nogil:
     if TABLED:
         return tabled_log_ratio(x, c)
     cdef vec k
-    cdef mask plain = is_normal(x) & is_normal(c)
     cdef vec near = bits_sub(x, octave(x, c * math.M_SQRT1_2, &k))
     cdef vec s = (near - c) / (near + c)
     cdef vec z = s * s
     cdef vec result = vfma(k, LN2_HIGH, vfma(s, 2.0, vfma(s * z, atanh_series(z), k * LN2_LOW)))
-    if all_of(plain):
+    # For an everyday c, one comparison shows that x is normal.
+    if all_of(vabs(k) < where((c > 1e-150) & (c < 1e150), 500.0, 0.0)):
         return result
+    cdef mask plain = is_normal(x) & is_normal(c)
     if not any_of(~plain & (x > 0.0)):
         return where(plain, result, log_of_nonpositive(x))
     return where(plain, result, lanewise(scalar_log, x) - lanewise(scalar_log, c))
@@ -120,12 +120,17 @@ cdef inline vec vlog(vec x) noexcept nogil:
     return log_ratio(x, 1.0)
 
 
+cdef inline vec two_to(vec rounded) noexcept nogil:
+    """2ⁿ from ROUNDER + n."""
+    return bits_left(rounded, 52)
+
+
 cdef inline vec exp_reduced(vec x, vec* scale) noexcept nogil:
     """Returns p with exp(x) = scale (1 + p), scale a power of two, for |x| ≤ 708."""
     cdef vec rounded = vfma(x, math.M_LOG2E, ROUNDER)
     cdef vec k = rounded - ROUNDER
     cdef vec r = vfma(k, -LN2_LOW, vfma(k, -LN2_HIGH, x))
-    scale[0] = bits_add(splat(1.0), bits_left(rounded, 52))
+    scale[0] = two_to(rounded)
     return vfma(r * r, expm1_series(r), r)
 
 

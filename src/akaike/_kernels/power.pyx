@@ -7,7 +7,7 @@ from libc cimport math
 
 from akaike._kernels.elementary cimport (
     LN2_HIGH, LN2_LOW, ROUNDER, atanh_series, expm1_series, log_ratio, log_ratios, octave,
-    product_error, vexp, vlog1p,
+    product_error, two_to, vexp, vlog1p,
 )
 from akaike._kernels.power_extremes cimport forward_extreme, inverse_extreme
 from akaike._kernels.power_plan cimport (
@@ -15,7 +15,7 @@ from akaike._kernels.power_plan cimport (
     plan_size, safe_octaves,
 )
 from akaike._kernels.simd cimport (
-    FUSED, LANES, all_of, any_of, bits_add, bits_left, bits_sub, least, load, load_some,
+    FUSED, LANES, all_of, any_of, bits_sub, least, load, load_some,
     load_weights, mask, splat, store, store_some, total, vabs, vec, vfma, vmax, vmin, where,
 )
 from akaike._kernels.stream cimport BLOCK, SLACK, Block, Kernel, aligned, register

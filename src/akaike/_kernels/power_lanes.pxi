@@ -1,8 +1,8 @@
 # Which constants each lane of a map gets, and what becomes of a rare lane. Part of power.pyx.
 
-# The three flags are constants in each compiled loop.
+# The three flags are constants in each compiled loop, provided that this is passed by value.
 cdef struct Guide:
-    Plan plan           # a copy, which the compiler knows that no store can change
+    const Plan* plan    # a copy, which the compiler knows that no store can change
     const double* given
     bint each           # whether `given` is a Plans, with a plan for each value, or else a Plan
     bint two_sided
@@ -20,15 +20,15 @@ cdef struct Lanes:
     vec shift
 
 
-cdef inline vec field(const Guide* g, const double* member, Py_ssize_t i) noexcept nogil:
+cdef inline vec field(Guide g, const double* member, Py_ssize_t i) noexcept nogil:
     """A member of `g.plan`, for the values from i on."""
     if g.each:
-        return load(&(<const Plans*>g.given).fields[member - <const double*>&g.plan][i])
+        return load(&(<const Plans*>g.given).fields[member - <const double*>g.plan][i])
     return splat(member[0])
 
 
 cdef inline vec by_side(
-    const Guide* g, mask upper, const double* above, const double* below, Py_ssize_t i
+    Guide g, mask upper, const double* above, const double* below, Py_ssize_t i
 ) noexcept nogil:
     if g.two_sided:
         return where(upper, field(g, above, i), field(g, below, i))
@@ -36,7 +36,7 @@ cdef inline vec by_side(
 
 
 cdef inline void load_lanes(
-    const Guide* g, const double* x, Py_ssize_t i, Py_ssize_t n, Lanes* v
+    Guide g, const double* x, Py_ssize_t i, Py_ssize_t n, Lanes* v
 ) noexcept nogil:
     """The compiler drops whatever a loop does not use."""
     cdef const Side* above = &g.plan.upper
@@ -75,7 +75,7 @@ cdef int mend(
 
 
 cdef inline int finish(
-    const Guide* g, vec x, vec result, mask rare, double* out, Py_ssize_t i, Py_ssize_t n
+    Guide g, vec x, vec result, mask rare, double* out, Py_ssize_t i, Py_ssize_t n
 ) noexcept nogil:
     """Stores the result at i, with its rare lanes done again. NaN passes through."""
     cdef double values[16]

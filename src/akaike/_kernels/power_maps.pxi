@@ -47,13 +47,8 @@ cdef inline vec exact_fma(vec x, vec y, vec z) noexcept nogil:
     return (x * y + z) + product_error(x, y, x * y)
 
 
-cdef inline vec two_to(vec rounded) noexcept nogil:
-    """2ⁿ from ROUNDER + n."""
-    return bits_add(splat(1.0), bits_left(rounded, 52))
-
-
 cdef inline int forward_exp(
-    const double* x, double* out, Py_ssize_t n, const Guide* g, const Stages* stages, bint checked
+    const double* x, double* out, Py_ssize_t n, Guide g, const Stages* stages, bint checked
 ) noexcept nogil:
     cdef Lanes y
     cdef vec rounded, reduced, r, scale, z
@@ -77,7 +72,7 @@ cdef inline int forward_exp(
 
 
 cdef inline int forward_run(
-    const double* x, double* out, Py_ssize_t n, const Guide* g, double safe
+    const double* x, double* out, Py_ssize_t n, Guide g, double safe
 ) noexcept nogil:
     cdef double room[3 * RUN + SLACK]
     cdef Stages* stages = <Stages*>aligned(room)
@@ -109,7 +104,7 @@ cdef inline int forward_run(
 
 
 cdef inline int inverse_exp(
-    const double* x, double* out, Py_ssize_t n, const Guide* g, const Stages* stages, bint checked
+    const double* x, double* out, Py_ssize_t n, Guide g, const Stages* stages, bint checked
 ) noexcept nogil:
     cdef Lanes z
     cdef vec rounded, r, scale, base, y
@@ -142,7 +137,7 @@ cdef inline vec standard_z(const Lanes* z) noexcept nogil:
 
 
 cdef inline int inverse_run(
-    const double* x, double* out, Py_ssize_t n, const Guide* g, double safe
+    const double* x, double* out, Py_ssize_t n, Guide g, double safe
 ) noexcept nogil:
     """m = (offset + center) (1 + q)^(1 / power) − offset, with q = power (z − shift) / gain."""
     cdef double room[3 * RUN + SLACK]
@@ -180,7 +175,7 @@ cdef inline int inverse_run(
 
 
 cdef inline int map_logarithm(
-    const double* x, double* out, Py_ssize_t n, const Guide* g
+    const double* x, double* out, Py_ssize_t n, Guide g
 ) noexcept nogil:
     """Box-Cox at λ = 0, the commonest power, needs only half of the work."""
     cdef Lanes v
@@ -205,12 +200,12 @@ cdef inline int map_logarithm(
     return flags
 
 
-cdef inline int map_runs(const double* x, double* out, Py_ssize_t n, const Guide* g) noexcept nogil:
+cdef inline int map_runs(const double* x, double* out, Py_ssize_t n, Guide g) noexcept nogil:
     cdef double safe = (<const Plans*>g.given).safe if g.each else 0.0
     cdef int flags = 0
     cdef Py_ssize_t i = 0
     if not g.each and n > 4 * LANES:
-        safe = safe_octaves(plan_size(&g.plan), g.plan.ceiling)
+        safe = safe_octaves(plan_size(g.plan), g.plan.ceiling)
     while i < n:
         if g.backward:
             flags |= inverse_run(x + i, out + i, min(n - i, <Py_ssize_t>RUN), g, safe)
@@ -223,15 +218,12 @@ cdef inline int map_runs(const double* x, double* out, Py_ssize_t n, const Guide
 cdef inline int map_values(
     const double* x, double* out, Py_ssize_t n, const double* given, bint each, bint backward
 ) noexcept nogil:
-    cdef Guide g
-    g.plan = (<const Plans*>given).first if each else (<const Plan*>given)[0]
-    g.given, g.each, g.backward, g.two_sided = given, each, backward, False
-    if is_log(&g.plan):
-        return map_logarithm(x, out, n, &g)
-    if not g.plan.offset:
-        return map_runs(x, out, n, &g)
-    g.two_sided = True
-    return map_runs(x, out, n, &g)
+    cdef Plan plan = (<const Plans*>given).first if each else (<const Plan*>given)[0]
+    if is_log(&plan):
+        return map_logarithm(x, out, n, Guide(&plan, given, each, False, backward))
+    if not plan.offset:
+        return map_runs(x, out, n, Guide(&plan, given, each, False, backward))
+    return map_runs(x, out, n, Guide(&plan, given, each, True, backward))
 
 
 cdef int forward(const double* x, double* out, Py_ssize_t n, const double* plan) noexcept nogil:
