@@ -40,6 +40,19 @@ def test_gev_finds_the_large_shape_that_a_pile_suits(seed, n):
     assert ak.fit(x, "gev").loglik == top(loglik, [3, -8, 0.5])
 
 
+@pytest.mark.parametrize(("seed", "n"), [(3, 300), (2, 2000), (6, 2000), (11, 8000)])
+@pytest.mark.parametrize("unit", [1, 1e-3, 7e5])
+def test_gev_finds_a_very_narrow_pile_in_any_units(seed, n, unit):
+    rng = np.random.default_rng([seed, n])
+    x = np.abs(np.where(rng.random(n) < 0.3, rng.exponential(1e-3, n), rng.normal(5, 1.5, n)))
+
+    def loglik(shape, log_gap, log_scale):
+        loc = x.min() - np.exp(log_gap) + np.exp(log_scale) / shape
+        return stats.genextreme.logpdf(x, -shape, loc, np.exp(log_scale)).sum()
+
+    assert ak.fit(x * unit, "gev").loglik + n * np.log(unit) == top(loglik, [4.5, -13, -2])
+
+
 @pytest.mark.parametrize("seed", [5, 7])
 def test_gev_does_not_overshoot_a_maximum_at_a_negative_shape(seed):
     x = np.append(np.random.default_rng(seed).normal(size=6000), -550)
@@ -84,6 +97,18 @@ def test_genpareto_weighs_both_signs_of_its_shape(seed):
 def test_johnson_su_puts_its_core_on_a_pile(seed, n, sign):
     x = piled(seed, n, 0.3)
     assert ak.fit(sign * x, "johnson_su").loglik == top(partial(johnson_profile, x), [0.01, -4])
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(("seed", "n"), [(2, 300), (1, 2000), (0, 8000)])
+def test_a_narrow_core_among_the_values_is_no_lognormal_limit(seed, n, sign):
+    x = ak.GEV(4.5).sample(n, np.random.default_rng([seed, n]))
+    f = ak.fit(sign * x, "johnson_su")
+    loc, scale = sign * f.params["loc"], f.params["scale"]
+    assert f.status == "ok" and loc > x.min()
+    assert f.loglik == top(
+        lambda *p: johnson_profile(x, loc + p[0] * scale, p[1]), [0.1, np.log(scale)]
+    )
 
 
 def test_johnson_su_sees_the_outermost_values_in_any_order():

@@ -162,8 +162,7 @@ class Logistic(_Symmetric):
         return special().logit(p) * self.scale + self.loc
 
     def _draw(self, rng: np.random.Generator, n: int) -> np.ndarray:
-        u = rng.random(n)
-        return np.log(u / (1 - u)) * self.scale + self.loc
+        return rng.logistic(self.loc, self.scale, n)
 
     def _entropy(self) -> float:
         return 2 + math.log(self.scale)

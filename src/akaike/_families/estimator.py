@@ -8,7 +8,7 @@ from akaike._errors import FitError
 from akaike._estimator import Params
 from akaike._families.causes import explain
 from akaike._families.covariance import family_covariance
-from akaike._families.incomplete_fit import fit_incomplete
+from akaike._families.incomplete_fit import fit_any
 from akaike._families.likelihood import FamilyLikelihood
 from akaike._families.rivals import find_rivals
 from akaike._inference.covariance import Covariance
@@ -32,10 +32,7 @@ class FamilyEstimator(FamilyLikelihood):
         return checked
 
     def estimate(self, sample: Sample, fixed: Params) -> Fit:
-        if sample.censoring is None and sample.truncation is None:
-            code, row = self.fitter(fixed).run(sample)
-        else:
-            code, row = fit_incomplete(self, sample, fixed)
+        code, row = fit_any(self, sample, fixed)
         if code > BOUNDARY:
             raise self.error(code, row, sample)
         return self.unpack(code, row, sample, fixed)

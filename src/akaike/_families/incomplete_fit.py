@@ -19,8 +19,10 @@ from akaike._models.sample import Sample
 Row = list[float]
 
 
-def fit_incomplete(likelihood: FamilyLikelihood, sample: Sample, fixed: Params) -> tuple[int, Row]:
-    """The code and row, as a compiled fit gives them."""
+def fit_any(likelihood: FamilyLikelihood, sample: Sample, fixed: Params) -> tuple[int, Row]:
+    """The code and row of a compiled fit, whether or not the sample is complete."""
+    if sample.censoring is None and sample.truncation is None:
+        return likelihood.fitter(fixed).run(sample)
     restated = restate(likelihood.family, sample, fixed)
     if restated is None:
         return _Search(likelihood, sample).run(fixed)
@@ -63,11 +65,8 @@ class _Search:
     def _from_untruncated(self, fixed: Params) -> tuple[int, Row]:
         """A support that ends just outside the window has a narrow maximum of its own."""
         sample = self.sample
-        if sample.censoring is None:
-            code, row = self.likelihood.fitter(fixed).run(self.parts.exact)
-        else:
-            whole = Sample(sample.values, sample.weights, sample.kept, sample.censoring)
-            code, row = _Search(self.likelihood, whole)._search(fixed)
+        whole = Sample(sample.values, sample.weights, sample.kept, sample.censoring)
+        code, row = fit_any(self.likelihood, whole, fixed)
         if code > BOUNDARY:
             return code, row
         local = FamilyLikelihood(self.likelihood.family, row[FIRST_VALUE:])

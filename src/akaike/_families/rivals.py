@@ -7,8 +7,7 @@ import numpy as np
 
 from akaike._errors import FitError
 from akaike._estimator import Params
-from akaike._families.incomplete import is_complete
-from akaike._families.incomplete_fit import fit_incomplete
+from akaike._families.incomplete_fit import fit_any
 from akaike._families.likelihood import FamilyLikelihood
 from akaike._models.fitter import BOUNDARY, LOGLIK
 from akaike._models.sample import Sample
@@ -38,10 +37,7 @@ def find_rivals(estimator: FamilyLikelihood, fit: Fit, sample: Sample, depth: fl
     found, fixed = [fit], fit._fixed
     for start in _starts(estimator, fit, sample, depth):
         local = FamilyLikelihood(estimator.family, [start[key] for key in estimator.param_names])
-        if is_complete(sample):
-            code, row = local.fitter(fixed).run(sample)
-        else:
-            code, row = fit_incomplete(local, sample, fixed)
+        code, row = fit_any(local, sample, fixed)
         if code <= BOUNDARY and row[LOGLIK] > fit.loglik - depth:
             rival = estimator.unpack(code, row, sample, fixed)
             if not any(_is_same(estimator, sample, rival, known) for known in found):

@@ -72,8 +72,8 @@ cdef struct Sketch:
     Py_ssize_t n
     double median
     double spread           # half the interquartile range, but always positive
-    # The way from the lowest value, and from the highest, past a fifth of the values, if they lie
-    # very close together there. Otherwise 0.
+    # The way from the lowest value, and from the highest, past a fifth of the values if they lie
+    # close together there, or past a smaller share that lies far closer. Otherwise 0.
     double piles[2]
 
 # Where the fits of many series go. Parameter j of series i is params[j * stride + i].
@@ -104,8 +104,11 @@ cdef struct Family:
     int reads_up_to     # 0, or else `solve_many` needs the values too, of series up to this length
     # Writes start number `attempt`, or returns false if there are no more.
     bint (*start)(const Sketch* sketch, int attempt, double* params) noexcept nogil
-    # Likewise, for maxima that a pile of values decides.
+    bint starts_well    # whether its start comes from the moments of all the values
+    # As `start`, for maxima that a pile of values decides.
     bint (*pile_start)(const Sketch* sketch, int attempt, double* params) noexcept nogil
+    # Whether those maxima are so shallow that a pilot can merge them.
+    bint shallow
     # Whether the tails are so heavy that the likelihood can spike at single values.
     bint heavy
     # Whether its sums are those of `pull` and `curve`, which give the Hessian too.

@@ -72,7 +72,7 @@ cdef void hessian(const double* theta, double* out, void* context) noexcept nogi
 
 cdef inline double to_loglik(const Ascent* a, double value) noexcept nogil:
     """Undoes the objective's change of units."""
-    value -= (a.summary.total + 2 * a.on_pilot) * log(a.unit)
+    value -= (a.summary.total + a.extremes.n * a.on_pilot) * log(a.unit)
     return value if isfinite(value) else -INFINITY
 
 
@@ -211,8 +211,8 @@ cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
         # With the exact Hessian each pass doubles the digits, so the last step can be longer.
         problem.hessian, problem.tolerance = hessian, 1e-7 if a.data.remote else 1e-5
     for _round in range(4 if a.correction else 100):
-        if a.pilot.n or _round:
-            drop_anchor(a, theta)
+        if a.size >= MANY or _round:
+            drop_anchor(a, theta, lower, upper)
         if a.pilot.n and not a.on_pilot and not problem.hessian:
             a.highest, a.given_up = INFINITY, False
             a.on_pilot = True
@@ -220,7 +220,7 @@ cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
                 measure_inv_hessian(&problem, theta, inv_hessian) and not is_level(a, inv_hessian)
             )
             a.on_pilot = False
-        a.highest, a.n_at_limit, a.given_up = -INFINITY, 0, False
+        a.highest, a.n_at_limit, a.n_at_wall, a.given_up = -INFINITY, 0, 0, False
         converged = climb(&problem, theta, grad, inv_hessian, &outcome) == CONVERGED
         loglik[0] = to_loglik(a, outcome.value)
         if loglik[0] == -INFINITY:
@@ -238,8 +238,11 @@ cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
             if role == TAIL_SHAPE and theta[k] <= (-1.0 if converged else -0.9):
                 return SHAPE_LIMIT
             if theta[k] == (upper[k] if role == UPPER_END else lower[k]):
-                # The scale's bound is only this round's, and the unit need not have shrunk with it.
-                code, cut_short = BOUNDARY, cut_short or role == SCALE
+                code = BOUNDARY
+            # These bounds are only this round's, and the unit need not have changed with them.
+            if role == SCALE or role == LOCATION:
+                cut_short |= theta[k] == lower[k]
+            cut_short |= theta[k] == upper[k] and (role == LOCATION or role == NON_NEGATIVE)
         # The tolerance means little if the units have changed much, so climb again in new ones.
         unit = a.unit
         standard_units(a, params, theta, lower, upper)

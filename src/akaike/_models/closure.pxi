@@ -27,14 +27,14 @@ cdef void search_closure(Search* s, const double* wider_fixed, const double* sta
             s.code = NOT_REACHED
 
 
-cdef bint is_near_limit(const Family* family, const double* params, double* wider) noexcept nogil:
+cdef bint is_near_limit(const Ascent* a, const double* params, double* wider) noexcept nogil:
     """Whether the likelihood is so level here that only the closure can judge it."""
-    cdef int j
-    family.to_closure(params, wider)
-    for j in range(family.n_params):
-        if family.closure.roles[j] == NON_NEGATIVE and wider[j] < 1e-7:
-            return True
-    return False
+    cdef const Family* closure = a.family.closure
+    a.family.to_closure(params, wider)
+    if closure.roles[1] != NON_NEGATIVE or not wider[1] < 1e-7:
+        return False
+    # However narrow, a core that reaches the data is no limit.
+    return fabs(wider[0]) <= 1.0 or core_of(closure, wider) < 0.03 * gap_at(a, closure, wider, 0.0)
 
 
 cdef bint search_limits(Search* s) noexcept nogil:
@@ -53,9 +53,7 @@ cdef bint search_limits(Search* s) noexcept nogil:
 
 cdef bint take_hint(const Search* s, double* hint) noexcept nogil:
     """The maximum just found, if any, with the fixed parameters put back."""
-    cdef int j
-    for j in range(s.ascent.family.n_params):
-        hint[j] = s.params[j] if isnan(s.ascent.fixed[j]) else s.ascent.fixed[j]
+    put_fixed(&s.ascent, s.params, hint)
     return s.code <= BOUNDARY
 
 
@@ -89,7 +87,7 @@ cdef void search_with_closure(Search* s) noexcept nogil:
         # A climb rises too slowly towards a limit to reach it.
         try_start(s, limit, False)
         height = loglik_at(a, limit)
-        if height > s.reached - slack and is_near_limit(family, limit, wider):
+        if height > s.reached - slack and is_near_limit(a, limit, wider):
             record(s, BOUNDARY, limit, height)
     # A climb may have failed on a narrow ridge, above every maximum reached.
     if s.code <= BOUNDARY and (
@@ -97,7 +95,7 @@ cdef void search_with_closure(Search* s) noexcept nogil:
         or (has_limit and height > s.loglik + slack)
     ):
         s.code = NOT_REACHED
-    if s.code == OK and is_near_limit(family, s.params, wider):
+    if s.code == OK and is_near_limit(a, s.params, wider):
         s.code = BOUNDARY
         # Right beside a wall, the family's own parameters resolve more than the closure's.
         gap = INFINITY if a.correction else fabs(gap_at(a, family.closure, wider, 0.0))

@@ -1,6 +1,6 @@
 """The fit of one distribution family to one series."""
 cimport numpy as cnp
-from libc.math cimport INFINITY, NAN, exp, expm1, fabs, isfinite, isnan, log, log1p, sqrt
+from libc.math cimport INFINITY, NAN, exp, expm1, fabs, hypot, isfinite, isnan, log, log1p, sqrt
 from libc.stdint cimport int8_t
 from libc.string cimport memcmp, memcpy
 from libcpp.algorithm cimport fill_n

@@ -21,13 +21,20 @@ cdef void record(Search* s, int code, const double* params, double loglik) noexc
         memcpy(s.params, params, sizeof(s.params))
 
 
+cdef void prefer_start(Ascent* a, const double* start, double* params, double top) noexcept nogil:
+    """Goes back to a start that the pilot cannot tell from its own top: it is then the nearer."""
+    cdef double held[MAX_PARAMS]
+    put_fixed(a, start, held)
+    if loglik_at(a, held) > top - 4.0 * a.size / a.pilot.n:
+        memcpy(params, held, sizeof(held))
+
+
 cdef void try_start(Search* s, const double* start, bint trust_pilot) noexcept nogil:
     cdef Ascent* a = &s.ascent
     cdef double params[MAX_PARAMS]
     cdef double loglik = NAN
     cdef int j
-    for j in range(a.family.n_params):
-        params[j] = start[j] if isnan(a.fixed[j]) else a.fixed[j]
+    put_fixed(a, start, params)
     a.on_pilot = a.pilot.n > 0
     if not mend_start(a, params):
         return
@@ -42,6 +49,8 @@ cdef void try_start(Search* s, const double* start, bint trust_pilot) noexcept n
         if s.n_seen < MAX_SEEN:
             s.seen[s.n_seen] = loglik
             s.n_seen += 1
+        if a.family.starts_well:
+            prefer_start(a, start, params, loglik)
     a.on_pilot = False
     j = ascend(a, params, &loglik)
     s.reached = max(s.reached, loglik)
@@ -76,12 +85,11 @@ cdef void try_from_ridge(Search* s) noexcept nogil:
     cdef const double* fixed = a.fixed
     cdef double[MAX_PARAMS] held, params
     cdef double loglik
-    cdef int j
     a.family.start(&a.sketch, 1, params)
-    for j in range(a.family.n_params):
-        held[j] = fixed[j] if j else -0.95
-        params[j] = params[j] if isnan(held[j]) else held[j]
+    memcpy(held, fixed, sizeof(held))
+    held[0] = -0.95
     a.fixed, a.on_pilot = held, a.pilot.n > 0
+    put_fixed(a, params, params)
     if mend_start(a, params):
         ascend(a, params, &loglik)
     a.fixed = fixed
@@ -93,8 +101,7 @@ cdef void try_piles(Search* s) noexcept nogil:
     cdef double start[MAX_PARAMS]
     cdef int attempt = 0
     while family.pile_start and family.pile_start(&s.ascent.sketch, attempt, start):
-        # The generalised Pareto's two maxima are so shallow that its pilot can merge them.
-        try_start(s, start, family.walled or family.heavy or family.closure)
+        try_start(s, start, not family.shallow)
         attempt += 1
 
 

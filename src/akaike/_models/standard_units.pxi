@@ -25,10 +25,14 @@ cdef struct Ascent:
     # Beside a wall, the nearest value less the origin, and its y; see wall.pxi. Elsewhere NaN.
     double anchor
     double reduced
+    double softness
+    double excess_unit
+    double stride
     # A climb that keeps rising along ξ = −1, or along a wall, is given up.
     double highest
     int n_steps
     int n_at_limit
+    int n_at_wall
     bint given_up
     # The last evaluation, from which a curved family's Hessian follows.
     double last_theta[MAX_PARAMS]
@@ -58,6 +62,13 @@ cdef int free_with_role(const Family* family, const double* fixed, Role role) no
         if family.roles[j] == role and isnan(fixed[j]):
             return j
     return -1
+
+
+cdef inline void put_fixed(const Ascent* a, const double* given, double* params) noexcept nogil:
+    """Copies the parameters, but for the fixed ones, which get their own values."""
+    cdef int j
+    for j in range(a.family.n_params):
+        params[j] = given[j] if isnan(a.fixed[j]) else a.fixed[j]
 
 
 cdef void standard_units(

@@ -64,3 +64,4 @@ GENPARETO.loops = genpareto_loops
 GENPARETO.score = genpareto_score
 GENPARETO.start = genpareto_start
 GENPARETO.pile_start = genpareto_pile_start
+GENPARETO.shallow = True

@@ -78,7 +78,7 @@ GUMBEL.loops = gumbel_loops
 GUMBEL.score = location_scale_score
 GUMBEL.solve, GUMBEL.obstacle = gumbel_solve, 1
 GUMBEL.start = gumbel_start
-GUMBEL.curved = True
+GUMBEL.starts_well = GUMBEL.curved = True
 
 cdef Family* GUMBEL_MIN = add_family("gumbel_min", ANY_VALUE, LOCATION, SCALE)
 GUMBEL_MIN.cost = 2.0
@@ -87,4 +87,4 @@ GUMBEL_MIN.loops = gumbel_loops
 GUMBEL_MIN.score = location_scale_score
 GUMBEL_MIN.solve, GUMBEL_MIN.obstacle = gumbel_min_solve, 1
 GUMBEL_MIN.start = gumbel_min_start
-GUMBEL_MIN.curved = True
+GUMBEL_MIN.starts_well = GUMBEL_MIN.curved = True
