@@ -242,3 +242,19 @@ def test_the_model_of_logs_is_the_lognormal_and_keeps_a_mask(method):
     result = getattr(model, method)(np.ma.array([1e-9, 0.4, -9999], mask=[0, 0, 1]))
     assert result.mask.tolist() == [False, False, True]
     np.testing.assert_allclose(result[:2], getattr(stats.lognorm(2), method)([1e-9, 0.4]))
+
+
+@pytest.mark.parametrize(("seed", "n"), [(10, 40), (12, 40), (7, 150), (9, 150), (10, 600)])
+def test_t_takes_a_second_cluster_for_its_tail_at_another_lambda(seed, n):
+    rng = np.random.default_rng([seed, n])
+    y = np.exp(0.3 * rng.normal(size=n) + 2 * (rng.random(n) < 0.25))
+
+    def cost(p):
+        z = stats.yeojohnson(y, p[0])
+        logs = stats.t.logpdf(z, np.exp(p[1]), np.median(z) + p[2], np.exp(p[3]))
+        return -logs.sum() - (p[0] - 1) * np.log1p(y).sum()
+
+    f = akaike.fit(y, Transformed("yeojohnson", "student_t"))
+    best = optimize.minimize(cost, [1.0, 0.0, 0.0, -1.0], method="BFGS")
+    assert f.loglik == pytest.approx(-best.fun, abs=1e-4)
+    assert f.loglik > akaike.fit(y, "yeojohnson").loglik + 0.5

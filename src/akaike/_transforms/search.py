@@ -15,6 +15,8 @@ Merit = Callable[[float], float]
 
 # One standard error of λ in the units of its search, which then stops at 1e-5 of one.
 _ERROR = 1e-3
+# Distances in λ, times the spread of the logs.
+_SCAN = (0.6, 1.2, 1.8, 2.6, 3.5, 4.5, 6.0)
 
 
 def best_lmbda(
@@ -71,11 +73,32 @@ def best_lmbda(
     return at(x)
 
 
-def far_rival(merit: Merit, lmbda: float, bounds: tuple[float, float], spread: float) -> float:
-    """The highest of λ and a few points far to each side; `spread` is that of the logs."""
+def _scan(
+    merit: Merit, lmbda: float, bounds: tuple[float, float], steps: list[float]
+) -> dict[float, float]:
+    """The merit at λ and these distances to each side, rising in λ, wherever there is a fit."""
+    trials = {lmbda + way * step for step in (0.0, *steps) for way in (-1, 1)}
     merits = {}
-    for step in (0, -2, 2, -5, 5, -10, 10):
-        trial = min(max(lmbda + step / spread, bounds[0]), bounds[1])
+    for trial in sorted({min(max(trial, bounds[0]), bounds[1]) for trial in trials}):
         with suppress(ValueError):
             merits[trial] = merit(trial)
-    return max(merits, key=merits.__getitem__)
+    return merits
+
+
+def far_rival(merit: Merit, lmbda: float, bounds: tuple[float, float], spread: float) -> float:
+    """The highest of λ and a few points far to each side; `spread` is that of the logs."""
+    merits = _scan(merit, lmbda, bounds, [step / spread for step in (2, 5, 10)])
+    return max(merits, key=lambda trial: (merits[trial], trial == lmbda))
+
+
+def highest_peak(
+    name: str, merit: Merit, lmbda: float, bounds: tuple[float, float], unit: float, spread: float
+) -> float:
+    """The highest of the peak at λ and those that a scan around it shows."""
+    merits = _scan(merit, lmbda, bounds, [step / spread for step in _SCAN])
+    trials, peaks = list(merits), [lmbda]
+    for before, trial, after in zip(trials, trials[1:], trials[2:], strict=False):
+        if trial != lmbda and merits[before] < merits[trial] > merits[after]:
+            with suppress(FitError):
+                peaks.append(best_lmbda(name, merit, [trial], bounds, unit))
+    return max(peaks, key=merit) if peaks[1:] else lmbda

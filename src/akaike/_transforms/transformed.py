@@ -36,7 +36,7 @@ from akaike._transforms.likelihood import (
 )
 from akaike._transforms.maps import KINDS, PowerTransform, kind_of, read_kind
 from akaike._transforms.result import TransformedFit
-from akaike._transforms.search import best_lmbda, far_rival
+from akaike._transforms.search import best_lmbda, far_rival, highest_peak
 
 
 class Transformed(Estimator):
@@ -253,8 +253,15 @@ class Transformed(Estimator):
 
         unit = rough_lmbda_stderr(view, sample)
         lmbda = best_lmbda(self.name, merit, starts, self.bounds, unit)
-        if about is not None or (inner.independent and not inner.positional):
+        if about is not None:
             return fit_at(lmbda, True)
+        if inner.independent and not inner.positional:
+            fit = fit_at(lmbda, True)
+            if fit.status == "ok":
+                return fit
+            # Two clusters put t at its normal limit here, but elsewhere one can be its tail.
+            other = highest_peak(self.name, merit, lmbda, self.bounds, unit, view.spread)
+            return fit if other == lmbda else fit_at(other, True)
         # Such a model can fit some values exactly, and so gain without end at a far λ.
         if (rival := far_rival(merit, lmbda, self.bounds, view.spread)) != lmbda:
             lmbda = best_lmbda(self.name, merit, [rival], self.bounds, unit)
