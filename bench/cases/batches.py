@@ -8,7 +8,7 @@ import polars as pl
 from case import Case
 from coreforecast.grouped_array import GroupedArray
 from coreforecast.scalers import LocalBoxCoxScaler
-from scipy import stats
+from scipy import special, stats
 
 import akaike
 
@@ -119,6 +119,41 @@ def log_moments(x):
     return logs.mean(axis=0), logs.std(axis=0)
 
 
+def gamma_estimates(x):
+    """Three of Newton's steps from Thom's approximation."""
+    mean = x.mean(axis=0)
+    gap = np.log(mean) - np.log(x).mean(axis=0)
+    shape = (1 + np.sqrt(1 + 4 * gap / 3)) / (4 * gap)
+    for _ in range(3):
+        miss = np.log(shape) - special.digamma(shape) - gap
+        shape -= miss / (1 / shape - special.zeta(2, shape))
+    return shape, mean / shape
+
+
+def pareto_estimates(x):
+    low = x.min(axis=0)
+    return 1 / np.log(x / low).mean(axis=0), low
+
+
+def laplace_estimates(x):
+    loc = np.median(x, axis=0)
+    return loc, np.abs(x - loc).mean(axis=0)
+
+
+def weighted_columns():
+    x, weights = heavy(200, 5000), positive(200, 5000)
+
+    def moments():
+        total = weights.sum(axis=0)
+        mean = (x * weights).sum(axis=0) / total
+        return mean, np.sqrt(((x - mean) ** 2 * weights).sum(axis=0) / total)
+
+    return {
+        "akaike": lambda: akaike.fit_many(x, "normal", weights=weights).params,
+        "numpy": moments,
+    }
+
+
 def regressions():
     x, y = heavy(200, 3), np.random.default_rng(1).normal(size=(200, 1000))
     design = np.column_stack([np.ones(len(x)), x])
@@ -195,7 +230,7 @@ CASES = [
             partial(normal_columns, length, n),
             quick=False,
         )
-        for length, n in ((20, 100_000), (2048, 1024), (100_000, 20))
+        for length, n in ((5, 3), (5, 100_000), (20, 100_000), (2048, 1024), (100_000, 20))
     ),
     *(
         Case(
@@ -207,8 +242,12 @@ CASES = [
             "exponential": lambda x: 1 / x.mean(axis=0),
             "uniform": lambda x: (x.min(axis=0), x.max(axis=0)),
             "lognormal": log_moments,
+            "gamma": gamma_estimates,
+            "pareto": pareto_estimates,
+            "laplace": laplace_estimates,
         }.items()
     ),
+    Case("fit_many, normal, weighted, 5,000 C-order columns of 200", weighted_columns, quick=False),
     Case("fit_many, Regression, 1,000 × 200", regressions, quick=False),
     Case("table transform, 10,000 × 200", partial(boxcox_map, False), quick=False),
     *(

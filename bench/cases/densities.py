@@ -76,6 +76,12 @@ SCALAR = {
     "exponential": lambda x: -2 * x if x >= 0 else -np.inf,
     "uniform": lambda x: 0.0 if 1 <= x <= 3 else -np.inf,
 }
+#: Densities that need no exp.
+DENSITIES = {
+    "cauchy": lambda x: 0.64 / (4 + (x - 1) ** 2),
+    "uniform": lambda x: ((x >= 1) & (x <= 3)) * 0.5,
+    "student_t": lambda x: 1520 * (20 + (x - 1) ** 2) ** -3.0,
+}
 NUMBA_STATS = {
     "normal": lambda x: norm.logpdf(x, 1.0, 2.0),
     "student_t": lambda x: t.logpdf(x, 5.0, 1.0, 2.0),
@@ -97,6 +103,7 @@ MODELS = {model.name: model for model, _ in FAMILIES}
 FORMULAS = {model.name: formula for model, formula in FAMILIES}
 HOLDERS = {
     "list": np.ndarray.tolist,
+    "tuple": lambda x: tuple(x.tolist()),
     "pandas": pd.Series,
     "Polars": pl.Series,
     "float32": lambda x: x.astype(np.float32),
@@ -158,6 +165,12 @@ def logpdf(name, n):
     }
 
 
+def pdf(name, n):
+    model, x = MODELS[name], draw(name, n)
+    formula = DENSITIES.get(name, lambda x: np.exp(FORMULAS[name](x)))
+    return {"akaike": partial(model.pdf, x), "NumPy": partial(formula, x), "x.copy()": x.copy}
+
+
 def scipy_fit(name):
     return partial(MODELS[name].to_scipy().dist.fit, **HELD.get(name, {}))
 
@@ -175,6 +188,17 @@ def held_loglik(holder, n):
     }
 
 
+def gappy_fit(name, n, masked):
+    """Every seventh value is missing, which SciPy must be given without."""
+    x = np.where(np.arange(n) % 7, draw(name, n), np.nan)
+    if masked:
+        x = np.ma.masked_invalid(x)
+    return {
+        "akaike": partial(akaike.fit, x, name, nan_policy="raise" if masked else "omit"),
+        "SciPy": lambda: scipy_fit(name)(x.compressed() if masked else x[~np.isnan(x)]),
+    }
+
+
 def fixed_fit(name, n, key, scipy_key):
     x, value = draw(name, n), MODELS[name].params[key]
     return {
@@ -188,7 +212,13 @@ def weighted_fit(name, n):
     return {
         "akaike": partial(akaike.fit, x, name, weights=counts),
         "SciPy": lambda: scipy_fit(name)(np.repeat(x, counts)),
-    }
+    } | ({"NumPy": partial(weighted_moments, x, counts)} if name == "normal" else {})
+
+
+def weighted_moments(x, weights):
+    total = weights.sum()
+    mean = x @ weights / total
+    return mean, np.sqrt(np.square(x - mean) @ weights / total)
 
 
 def cases(title, setup, keys, sizes, target=lambda key, n: 2.0, quick=()):
@@ -204,7 +234,9 @@ SIZES = (10, 100, 1_000, 100_000)
 #: SciPy takes from seconds to minutes over ten million values of the others.
 FEW_PASSES = ["normal", "exponential", "uniform", "laplace", "lognormal", "gamma", "pareto", "beta"]
 FEW_PASSES += ["gumbel", "logistic"]
+GAPPY = ["normal", "exponential", "gamma"]
 AWKWARD = {
+    "sorted data": ("laplace", lambda n: np.sort(draw("laplace", n))),
     "offset 1e6": ("student_t", lambda n: 1e6 + draw("student_t", n)),
     "normal data": ("student_t", lambda n: draw("normal", n)),
     "rounded data": ("student_t", lambda n: draw("student_t", n).round()),
@@ -222,6 +254,7 @@ AWKWARD = {
 CASES = [
     *cases("loglik, {}", loglik, MODELS, (*SIZES, 10**7), loglik_targets, HEADLINE),
     *cases("logpdf, {}", logpdf, MODELS, (10, 100_000), lambda *_: {"SciPy": 2, "NumPy": 2}),
+    *cases("pdf, {}", pdf, [*DENSITIES, "normal", "gamma"], (10, 100_000), lambda *_: {"NumPy": 2}),
     *cases(
         "fit, {}",
         fit,
@@ -249,5 +282,16 @@ CASES = [
         ["normal", "cauchy", "gumbel"],
         HEADLINE,
     ),
+    *cases(
+        "fit, {}, shape fixed",
+        partial(fixed_fit, key="shape", scipy_key="f0"),
+        ["gamma", "weibull", "pareto"],
+        HEADLINE,
+    ),
+    *cases(
+        "fit, {}, loc fixed", partial(fixed_fit, key="loc", scipy_key="floc"), ["laplace"], HEADLINE
+    ),
+    *cases("fit, {}, masked", partial(gappy_fit, masked=True), GAPPY, HEADLINE),
+    *cases("fit, {}, NaN omitted", partial(gappy_fit, masked=False), GAPPY, HEADLINE),
     *cases("fit, {}, weighted", weighted_fit, ["normal", "laplace", "gamma", "cauchy"], HEADLINE),
 ]

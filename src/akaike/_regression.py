@@ -308,7 +308,7 @@ def _numbered(width: int, intercept: bool) -> tuple[tuple[str, ...], tuple[str, 
 
 
 def _labels(X: Any, width: int) -> list[str]:
-    labels = getattr(X, "columns", [getattr(X, "name", None)])
+    labels = X.columns if hasattr(X, "columns") else [getattr(X, "name", None)]
     names = [
         (f"{label}_" if label in _RESERVED else label)
         if isinstance(label, str) and label

@@ -111,6 +111,15 @@ def test_a_narrow_core_among_the_values_is_no_lognormal_limit(seed, n, sign):
     )
 
 
+def test_johnson_su_finds_a_shallow_maximum_that_its_pilot_lacks():
+    x = ak.Uniform().sample(6000, 0)
+
+    def loglik(a, loc, scale):
+        return stats.johnsonsu.logpdf(x, a, 2, loc, scale).sum()
+
+    assert ak.fit(x, "johnson_su", fixed={"b": 2}).loglik == top(loglik, [0.2, 0.6, 0.5])
+
+
 def test_johnson_su_sees_the_outermost_values_in_any_order():
     rng = np.random.default_rng(0)
     for _ in range(16):

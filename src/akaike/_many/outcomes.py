@@ -129,7 +129,7 @@ class _Rows(Outcomes):
     @cached_property
     def numbers(self) -> Numbers:
         shown, failed = self.rows, self.states == FAILED
-        if failed.any():
+        if np.count_nonzero(failed):
             # A failed row may hold details for its message.
             shown = shown.copy(order="F")
             shown[failed] = np.nan

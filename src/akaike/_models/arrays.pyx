@@ -107,6 +107,8 @@ cdef from_container(object x, str name):
     if is_masked_array(x):
         values, mask = unmask(x, name)
         return values if mask is None else overwritten(values, mask, NAN)
+    if hasattr(type(x), "iloc") and hasattr(type(x), "columns"):
+        x = x.to_numpy()  # A pandas frame's `__array__` first builds a series of its types.
     try:
         # np.asarray would first probe a Series for two other protocols, which takes far longer.
         array = np.asarray(x.__array__() if hasattr(type(x), "__array__") else x)

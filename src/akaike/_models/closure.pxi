@@ -87,6 +87,9 @@ cdef void search_with_closure(Search* s) noexcept nogil:
         # A climb rises too slowly towards a limit to reach it.
         try_start(s, limit, False)
         height = loglik_at(a, limit)
+        if a.pilot.n and height > s.reached - slack and family.start(&a.sketch, 0, wider):
+            # A pilot can lack a shallow maximum, and lead every start past it to the limit.
+            try_start(s, wider, False)
         if height > s.reached - slack and is_near_limit(a, limit, wider):
             record(s, BOUNDARY, limit, height)
     # A climb may have failed on a narrow ridge, above every maximum reached.
