@@ -190,12 +190,12 @@ def held_loglik(holder, n):
 
 def gappy_fit(name, n, masked):
     """Every seventh value is missing, which SciPy must be given without."""
-    x = np.where(np.arange(n) % 7, draw(name, n), np.nan)
+    x, peer = np.where(np.arange(n) % 7, draw(name, n), np.nan), scipy_fit(name)
     if masked:
         x = np.ma.masked_invalid(x)
     return {
         "akaike": partial(akaike.fit, x, name, nan_policy="raise" if masked else "omit"),
-        "SciPy": lambda: scipy_fit(name)(x.compressed() if masked else x[~np.isnan(x)]),
+        "SciPy": lambda: peer(x.compressed() if masked else x[~np.isnan(x)]),
     }
 
 
@@ -209,9 +209,10 @@ def fixed_fit(name, n, key, scipy_key):
 
 def weighted_fit(name, n):
     x, counts = draw(name, n), np.random.default_rng(1).integers(1, 4, n)
+    peer = scipy_fit(name)
     return {
         "akaike": partial(akaike.fit, x, name, weights=counts),
-        "SciPy": lambda: scipy_fit(name)(np.repeat(x, counts)),
+        "SciPy": lambda: peer(np.repeat(x, counts)),
     } | ({"NumPy": partial(weighted_moments, x, counts)} if name == "normal" else {})
 
 

@@ -27,10 +27,6 @@ cdef struct Frame:
     double* x
 
 
-cdef inline double clamp(double value, double low, double high) noexcept nogil:
-    return min(value, high) if value > low else low
-
-
 cdef inline bint is_stiff(const Model* m) noexcept nogil:
     return m.weight[0] * STIFF < 1.0
 
@@ -96,7 +92,7 @@ cdef void unwhiten(
     """out = root⁻¹ w."""
     cdef Py_ssize_t i
     for i in range(size - 1, -1, -1):
-        out[i] = w[i] - dot(root + i * size + i + 1, out + i + 1, size - i - 1)
+        out[i] = w[i] - dot(size - i - 1, root + i * size + i + 1, out + i + 1)
         out[i] /= root[i * size + i]
 
 
@@ -142,7 +138,7 @@ cdef int climb_ridge(Search* s) noexcept nogil:
         unit = frame.root[size * size - 1]
         low, high = (s.low - m.x[last]) * unit, (s.high - m.x[last]) * unit
         bound_last(m, &problem, low, high)
-        gain = dot(m.grad, m.grad, last) + m.grad[last] * clamp(m.grad[last], low, high)
+        gain = dot(last, m.grad, m.grad) + m.grad[last] * clamp(m.grad[last], low, high)
         set_diagonal(m.inv_hessian, size, 1.0)
         climb(&problem, w, m.grad, m.inv_hessian, &outcome)
         stalls = 0 if outcome.value > s.value + 1e-7 + rounding else stalls + 1

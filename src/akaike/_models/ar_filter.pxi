@@ -85,7 +85,7 @@ cdef class Filter:
             memset(window + rows + p, 0, PADDING * sizeof(double))
             read_series(x, first, rows + p, window, spare)
             for t in range(0 if first else p):
-                out[t] = dot(rung(&self.m, t), window, t + 1) * factor
+                out[t] = dot(t + 1, rung(&self.m, t), window) * factor
                 total += out[t]
                 if standardized:
                     out[t] *= sqrt(self.m.weight[t])
@@ -102,7 +102,7 @@ cdef class Filter:
         cdef Py_ssize_t t, n = x.shape[0], p = min(self.m.order, n)
         with nogil:
             for t in range(p):
-                x[t] = x[t] / sqrt(self.m.weight[t]) - dot(rung(&self.m, t), &x[0], t)
+                x[t] = x[t] / sqrt(self.m.weight[t]) - dot(t, rung(&self.m, t), &x[0])
             for t in range(p, n):
-                x[t] -= dot(rung(&self.m, p), &x[t - p], p)
+                x[t] -= dot(p, rung(&self.m, p), &x[t - p])
             LAGS.center(&x[0], n, self.sigma, -self.mean, 0.0, &x[0])

@@ -115,7 +115,7 @@ cdef Py_ssize_t predictable_order(const Model* m, double noise, double share) no
     """
     cdef Py_ssize_t j, k = m.top + 2
     cdef const double* last = m.columns + (k - 1) * k
-    cdef double spread = sqrt(dot(last + 1, last + 1, k - 1))
+    cdef double spread = sqrt(dot(k - 1, last + 1, last + 1))
     cdef double limit = min(max(noise * m.triangle[0], share * spread), 1e-3 * spread)
     if not (last[k - 1] <= limit and spread > noise * m.triangle[0]):
         return 0

@@ -78,14 +78,6 @@ cdef bint open_model(Model* m, Py_ssize_t n, Py_ssize_t top, Py_ssize_t span) no
     return True
 
 
-cdef inline double dot(const double* a, const double* b, Py_ssize_t n) noexcept nogil:
-    cdef double result = 0.0
-    cdef Py_ssize_t i
-    for i in range(n):
-        result += a[i] * b[i]
-    return result
-
-
 cdef inline double* rung(const Model* m, Py_ssize_t order) noexcept nogil:
     return m.ladder + order * (order + 1) // 2
 
@@ -137,7 +129,7 @@ cdef double body_squares(Model* m, Py_ssize_t p, double shift) noexcept nogil:
     cdef double result = LAGS.deviate(m.errors, m.n_tail - p, shift)
     if m.factored:
         m.rows[0] -= shift * m.triangle[0]
-        result += dot(m.rows, m.rows, p + 2)
+        result += dot(p + 2, m.rows, m.rows)
     return result
 
 
@@ -149,7 +141,7 @@ cdef double loglik(const double* theta, double* grad, void* context) noexcept no
     cdef double body_total = filter_body(m, p), pull = body_total * level, squares
     m.mean_weight = (m.n - p) * level * level
     for t in range(p):
-        m.head_errors[t] = dot(rung(m, t), m.head, t + 1)
+        m.head_errors[t] = dot(t + 1, rung(m, t), m.head)
         pull += m.weight[t] * m.level[t] * m.head_errors[t]
         m.mean_weight += m.weight[t] * m.level[t] * m.level[t]
     m.mean = pull / m.mean_weight if isnan(m.held_mean) else m.held_mean

@@ -66,9 +66,9 @@ cdef double joint_loglik(const double* x, double* grad, void* context) noexcept 
     value = loglik(x, grad, m) + (x[p] / joint.spread - 1.0) * joint.logs
     if grad != NULL:
         LAGS.project(slope, 1, m.n - p, p + 1, m.errors, m.spare)
-        pull = dot(rung(m, p), m.spare, p + 1)
+        pull = dot(p + 1, rung(m, p), m.spare)
         for i in range(p):
-            pull += m.weight[i] * m.head_errors[i] * dot(rung(m, i), slope, i + 1)
+            pull += m.weight[i] * m.head_errors[i] * dot(i + 1, rung(m, i), slope)
         grad[p] = joint.logs / joint.spread - pull / (2 * POWER_STEP * m.sigma2)
     return value
 

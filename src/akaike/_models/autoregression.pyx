@@ -23,6 +23,7 @@ from akaike._models.power_likelihood cimport (
 )
 from akaike._models.sample cimport Sample, Summary, summarize
 from akaike._models.transform cimport BOX_COX, forward, log_jacobian, prepare, standardize
+from akaike._optimizer.arithmetic cimport clamp, dot
 from akaike._optimizer.bfgs cimport (
     CONVERGED, Objective, Outcome, Problem, Stop, climb, measure_inv_hessian,
     new_problem,
@@ -266,7 +267,7 @@ cdef object measure_factor(Search* s, double scale):
         factor[1, p + 1] = m.sigma2 * sqrt(2.0 / m.n) / scale / scale
     cdef double[:, ::1] steps = standard_steps(s)
     for j in range(p):
-        length = min(1e-2, 1e-5 / sqrt(dot(&steps[j, 0], &steps[j, 0], p)))
+        length = min(1e-2, 1e-5 / sqrt(dot(p, &steps[j, 0], &steps[j, 0])))
         for side in (length, -length):
             for i in range(p):
                 m.best[i] = m.x[i] + side * steps[j, i]

@@ -112,7 +112,7 @@ cdef class Source:
                     return OUT_OF_MEMORY
                 data[0] = contiguous(read(series, 0, n, reader.copy), n)
             if sifted:
-                self.sift(series, reader.copy, data)
+                self.weigh(series, reader.copy, data)
             if data.n == 0:
                 return UNREADABLE
             data.threaded = reader.alone
@@ -146,29 +146,25 @@ cdef class Source:
             return contiguous(tile.values + (i - tile.first) * tile.n, tile.n)
         return self.layout.part(grid, i)
 
-    cdef void sift(self, const Data* series, double* copy, Data* data) noexcept nogil:
+    cdef void weigh(self, const Data* series, double* copy, Data* data) noexcept nogil:
         """Gives contiguous `data` its weights, and moves what counts to `copy` unless all does."""
         cdef double buffer[BLOCK]
-        cdef const double* hidden = NULL
         cdef const double* x = <const double*>data.values
-        cdef Py_ssize_t j, kept = 0, n = data.n
-        cdef bint masked = self.grids[MASK].data.values != NULL, omit_nan = self.omit_nan, counts
         cdef const double* w = NULL
+        cdef Py_ssize_t size, first = 0, kept = 0, n = data.n
+        cdef bint masked = self.grids[MASK].data.values != NULL
         if self.grids[WEIGHTS].data.values:
             w = data.weights = read(&series[WEIGHTS], 0, n, copy + n)
-            if not (masked or omit_nan or has_zero(w, n)):
+            if not (masked or self.omit_nan or has_zero(w, n)):
                 return
-        for j in range(n):
-            counts = (x[j] == x[j]) | (not omit_nan)
-            if masked:
-                if j % BLOCK == 0:
-                    hidden = read(&series[MASK], j, min(<Py_ssize_t>BLOCK, n - j), buffer)
-                counts &= hidden[j % BLOCK] == 0
-            if w:
-                counts &= w[j] > 0
-                copy[n + kept] = w[j]
-            copy[kept] = x[j]
-            kept += counts
+        while first < n:
+            size = min(<Py_ssize_t>BLOCK, n - first)
+            kept += sift(
+                x + first, w + first if w else NULL,
+                read(&series[MASK], first, size, buffer) if masked else NULL, self.omit_nan, size,
+                copy + kept, copy + n + kept if w else NULL,
+            )
+            first += size
         data[0] = contiguous(copy, kept)
         data.weights = copy + n if w else NULL
 

@@ -40,6 +40,8 @@ cdef void compact(
 
 cpdef cnp.ndarray without(cnp.ndarray values, cnp.ndarray absent):
     """``values[~absent]``, for a series from `as_array` and as many booleans."""
+    if cnp.PyArray_NDIM(values) != 1 or not cnp.PyArray_SAMESHAPE(values, absent):
+        raise ValueError(f"the data must be one series, but has shape {np.shape(values)}")
     absent = cnp.PyArray_GETCONTIGUOUS(absent)
     cdef Py_ssize_t n = cnp.PyArray_DIM(values, 0), stride = cnp.PyArray_STRIDE(values, 0)
     cdef cnp.npy_intp count = n - count_true(absent)

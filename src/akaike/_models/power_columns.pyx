@@ -11,6 +11,7 @@ from akaike._kernels.cpu cimport share
 from akaike._kernels.power_plan cimport Plan
 from akaike._kernels.stream cimport BLOCK, Block, Data, Kernel, contiguous, read, reduce
 from akaike._models.fitter cimport NOT_REACHED, OK, OUT_OF_MEMORY
+from akaike._models.gaps cimport sift
 from akaike._models.power_fit cimport NOT_POSITIVE, choose_center
 from akaike._models.power_likelihood cimport (
     BY_EITHER, Likelihood, Spread, find_lambda, measure, moments_about, open_likelihood, pool_zeros,
@@ -100,18 +101,14 @@ cdef int fit_values(
 
 cdef Py_ssize_t gather(const Data* source, double* values, double* weights) noexcept nogil:
     """Copies the values that count; returns their number."""
-    cdef const double* block
-    cdef Py_ssize_t i, n, first = 0, count = 0
+    cdef const double* w = source.weights
+    cdef Py_ssize_t n, first = 0, count = 0
     while first < source.n:
         n = min(<Py_ssize_t>BLOCK, source.n - first)
-        block = read(source, first, n, values + first)
-        for i in range(n):
-            values[count] = block[i]
-            if source.weights:
-                weights[count] = source.weights[first + i]
-                count += block[i] == block[i] and weights[count] > 0
-            else:
-                count += block[i] == block[i]
+        count += sift(
+            read(source, first, n, values + first), w + first if w else NULL, NULL, True, n,
+            values + count, weights + count if w else NULL,
+        )
         first += n
     return count
 

@@ -6,6 +6,8 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 from libcpp.algorithm cimport sort, swap_ranges
 
+from akaike._optimizer.arithmetic cimport clamp, dot
+
 include "state.pxi"
 include "differences.pxi"
 include "curvature.pxi"

@@ -88,14 +88,6 @@ cdef bint open_climb(Climb* c, const Problem* problem, double* stack) noexcept n
     return True
 
 
-cdef inline double dot(Py_ssize_t n, const double* a, const double* b) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef double total = 0
-    for i in range(n):
-        total += a[i] * b[i]
-    return total
-
-
 cdef inline void copy(Py_ssize_t n, double* target, const double* source) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
@@ -114,11 +106,6 @@ cdef inline bint all_finite(Py_ssize_t n, const double* a) noexcept nogil:
         if not isfinite(a[i]):
             return False
     return True
-
-
-cdef inline double clamp(double value, double low, double high) noexcept nogil:
-    """The nearest value in [low, high]; `low` for NaN."""
-    return min(value, high) if value > low else low
 
 
 cdef inline bint interrupted(const Climb* c) noexcept nogil:
