@@ -6,7 +6,7 @@ from libc.math cimport (
 )
 
 from akaike._kernels.elementary cimport (
-    atanh_series, log1p_normal, log_ratio, log_ratios, vexp, vlog, vlog1p,
+    atanh_series, log1p_normal, log_ratio, log_ratios, rough_exp, vexp, vlog, vlog1p,
 )
 from akaike._kernels.family cimport (
     ABOVE_HALF, ABOVE_ZERO, ABSENT, ANY_VALUE, CAREFUL, CONSTANT, COUNT, DEPTH, EXP_LOCATION,

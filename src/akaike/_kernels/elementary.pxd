@@ -5,7 +5,7 @@ from libc cimport math
 
 from akaike._kernels.simd cimport (
     FUSED, TABLED, all_of, any_of, bits_and, bits_left, bits_right, bits_sub, from_bits,
-    lanewise, mask, splat, vabs, vec, vfma, where,
+    lanewise, mask, splat, vabs, vec, vfma, vmax, vmin, where,
 )
 from akaike._kernels.tabled cimport LN2_HIGH, LN2_LOW, tabled_exp, tabled_log1p, tabled_log_ratio
 
@@ -152,3 +152,12 @@ cdef inline vec vexp(vec x) noexcept nogil:
     if any_of(extreme):
         return where(extreme, lanewise(scalar_exp, x), result)
     return result
+
+
+cdef inline vec rough_exp(vec x) noexcept nogil:
+    """`vexp` without a branch: 0 below −709, infinite or NaN above 709, and any value at NaN."""
+    if TABLED:
+        return tabled_exp(x)
+    cdef vec scale
+    cdef vec p = exp_reduced(vmin(vmax(x, -709.0), 710.0), &scale)
+    return vfma(scale, p, scale)

@@ -33,7 +33,7 @@ cdef inline vec unbend(vec z, vec logarithm, const double* c, vec* slope, vec* b
 cdef inline void gev_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:
     cdef vec slope, bend, z = standardize(x, c)
     cdef vec y = unbend(z, t.head, c, &slope, &bend)
-    cdef vec tail = vexp(-y), fall = (1.0 + c[XI]) - tail
+    cdef vec tail = vexp(-y) if careful else rough_exp(-y), fall = (1.0 + c[XI]) - tail
     t.value = (times_log(-1.0 - c[XI], y) if careful else y * (-1.0 - c[XI])) - tail
     pull(fall * slope, z, t)
     t.sums[2] = vfma(fall, bend, -y)

@@ -10,9 +10,9 @@ cdef void gumbel_prepare(const double* p, double origin, double* c) noexcept nog
     c[INV], c[SHIFT] = -c[INV], -c[SHIFT]
 
 
-cdef inline vec gumbel_tail(vec z, Term* t) noexcept nogil:
+cdef inline vec gumbel_tail(vec z, bint careful, Term* t) noexcept nogil:
     """exp z, with the terms of the score."""
-    cdef vec tail = vexp(z)
+    cdef vec tail = vexp(z) if careful else rough_exp(z)
     pull(tail - 1.0, z, t)
     curve(tail, z, t)
     return tail
@@ -20,7 +20,7 @@ cdef inline vec gumbel_tail(vec z, Term* t) noexcept nogil:
 
 cdef inline void gumbel_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:
     cdef vec z = standardize(x, c)
-    t.value = z - gumbel_tail(z, t)
+    t.value = z - gumbel_tail(z, careful, t)
 
 
 cdef void gumbel_loops(Mode mode, const Block* block, const double* c, double* out) noexcept nogil:

@@ -6,7 +6,7 @@ cdef void logistic_prepare(const double* p, double origin, double* c) noexcept n
 
 
 cdef inline vec logistic_head(vec x, const double* c) noexcept nogil:
-    return vexp(-vabs(standardize(x, c)))
+    return rough_exp(-vabs(standardize(x, c)))
 
 
 cdef inline void logistic_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:

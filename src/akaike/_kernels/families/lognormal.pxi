@@ -5,8 +5,12 @@ cdef void lognormal_prepare(const double* p, double origin, double* c) noexcept 
     c[CONSTANT] -= log(origin)
 
 
+cdef inline vec lognormal_head(vec x, const double* c) noexcept nogil:
+    return log_ratio(x, c[ORIGIN])
+
+
 cdef inline void lognormal_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:
-    cdef vec u = log_ratio(x, c[ORIGIN])
+    cdef vec u = t.head
     t.value = -u
     bell(vfma(u, c[INV], c[SHIFT]), t)
 
@@ -14,7 +18,7 @@ cdef inline void lognormal_term(vec x, const double* c, bint careful, Term* t) n
 cdef void lognormal_loops(
     Mode mode, const Block* block, const double* c, double* out
 ) noexcept nogil:
-    run(lognormal_term, PLAIN, mode, block, c, out)
+    run_in_two(lognormal_head, lognormal_term, PLAIN, mode, block, c, out)
 
 
 cdef inline mask log_moments(vec origin, const vec* sums, Moments* m) noexcept nogil:

@@ -10,7 +10,7 @@ cdef inline vec weibull_head(vec x, const double* c) noexcept nogil:
 
 
 cdef inline void weibull_term(vec x, const double* c, bint careful, Term* t) noexcept nogil:
-    cdef vec u = t.head, tail = gumbel_tail(u * c[INV], t)
+    cdef vec u = t.head, tail = gumbel_tail(u * c[INV], careful, t)
     t.value = times_log(c[INV] - 1.0, u) - tail if careful else vfma(u, c[INV] - 1.0, -tail)
 
 
