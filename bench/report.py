@@ -1,4 +1,4 @@
-"""Rewrites the tables of docs/benchmarks.md from three sweeps: `python bench/report.py FOLDER`."""
+"""Rewrites the tables of docs/benchmarks.md from the sweeps: `python bench/report.py FOLDER`."""
 
 import json
 import re
@@ -8,14 +8,17 @@ from pathlib import Path
 from case import show_ratio, show_time
 
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
-WIDE, NARROW, BASELINE = (
-    json.loads(Path(sys.argv[1], f"{level}.json").read_text())
-    for level in ("avx512", "avx2", "baseline")
-)
+LEVELS = {"avx512": "AVX-512", "avx2": "AVX2", "baseline": "Baseline"}
+SWEEPS = {
+    title: json.loads(path.read_text())
+    for level, title in LEVELS.items()
+    if (path := Path(sys.argv[1], f"{level}.json")).exists()
+}
+*VECTOR, BASELINE = SWEEPS.values()
 COMPILED = ("NumPy", "Numba", "numba-stats")
 
 
-def cell(name, peers, sweeps=(WIDE, NARROW)):
+def cell(name, peers, sweeps=VECTOR):
     """The ratio to the fastest of these peers in each sweep, in bold where it misses."""
     shown = []
     for sweep in sweeps:
@@ -53,17 +56,18 @@ def count_row(level, sweep):
     return [level, str(len(sweep)), str(floor), str(len(misses) - floor)]
 
 
-families = [found[1] for name in WIDE if (found := re.fullmatch(r"loglik, (\w+), n = 100", name))]
+families = [
+    found[1] for name in BASELINE if (found := re.fullmatch(r"loglik, (\w+), n = 100", name))
+]
 shown = {name for family in families for name in family_cases(family)}
-headline = [name for name, result in WIDE.items() if result["quick"] and name not in shown]
-others = [name for name in WIDE if name not in shown and name not in headline]
-both = WIDE, NARROW
+headline = [name for name, result in BASELINE.items() if result["quick"] and name not in shown]
+others = [name for name in BASELINE if name not in shown and name not in headline]
 tables = iter(
     [
-        map(count_row, ("AVX-512", "AVX2", "Baseline"), (*both, BASELINE)),
+        map(count_row, SWEEPS, SWEEPS.values()),
         map(family_row, families),
-        [case_row(name, both, True) for name in headline],
-        [row for name in others if (row := case_row(name, both, False))[-1]],
+        [case_row(name, VECTOR, True) for name in headline],
+        [row for name in others if (row := case_row(name, VECTOR, False))[-1]],
         [row for name in BASELINE if (row := case_row(name, [BASELINE], False))[-1]],
     ]
 )

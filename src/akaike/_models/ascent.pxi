@@ -211,7 +211,7 @@ cdef int ascend(Ascent* a, double* params, double* loglik) noexcept nogil:
         # With the exact Hessian each pass doubles the digits, so the last step can be longer.
         problem.hessian, problem.tolerance = hessian, 1e-7 if a.data.remote else 1e-5
     for _round in range(4 if a.correction else 100):
-        if a.size >= MANY or _round:
+        if a.sketch.n >= MANY or _round:
             drop_anchor(a, theta, lower, upper)
         if a.pilot.n and not a.on_pilot and not problem.hessian:
             a.highest, a.given_up = INFINITY, False

@@ -98,7 +98,7 @@ cdef void watch_wall(
     cdef double gap = wall_gap(a, working)
     a.n_steps += 1
     # A small sample keeps to short steps at first, which cannot leap past a shallow maximum.
-    if isnan(a.anchor) and (a.size >= MANY or a.n_steps > 30) and wants_anchor(a, gap):
+    if isnan(a.anchor) and (a.sketch.n >= MANY or a.n_steps > 30) and wants_anchor(a, gap):
         a.given_up = True
     a.n_at_wall = a.n_at_wall + 1 if gap < LEAST_GAP else 0
     a.given_up |= a.n_at_wall > 3 or gap < 1e-6 * LEAST_GAP
