@@ -8,7 +8,7 @@ from akaike._arguments import read_interval
 from akaike._errors import FitError
 from akaike._models.arrays import as_array, is_dask, is_masked_array, place, unmask
 from akaike._models.gaps import missing, overwritten, without
-from akaike._models.sample import Sample, extremes, not_a_series
+from akaike._models.sample import Sample, not_a_series, with_range
 
 _NO_GAPS = "dropping a gap would shift time, so fill it or use a stretch without gaps"
 
@@ -33,7 +33,7 @@ def read_sample(
     if not values.size:
         raise ValueError(f"{name} is empty")
     absent = missing(values, mask, nan_policy == "omit")
-    if absent is not None and np.count_nonzero(absent) == len(values):
+    if absent is not None and absent[0] and np.count_nonzero(absent) == len(values):
         raise ValueError(f"{name} is empty once its NaN and masked values are left out")
     if weights is not None:
         weights, least = _read_weights(weights, values.shape, absent, "weights")
@@ -43,7 +43,7 @@ def read_sample(
     if absent is not None:
         values = without(values, absent)
         weights = None if weights is None else without(weights, absent)
-        censoring = None if censoring is None else without(censoring, absent)
+        censoring = None if censoring is None else censoring[~absent]
     if censoring is not None and not censoring.any():
         censoring = None
     sample = Sample(values, weights, absent, censoring, read_truncation(truncation), name)
@@ -111,8 +111,7 @@ def _read_weights(
     weights: Any, shape: tuple[int, ...], absent: np.ndarray | None, name: str
 ) -> tuple[np.ndarray, float]:
     """The weights, and the least of them."""
-    array = np.ascontiguousarray(_beside_data(weights, name, shape, absent), dtype=np.float64)
-    least, largest = extremes(array)
+    array, least, largest = with_range(_beside_data(weights, name, shape, absent))
     if not least >= 0:
         _refuse(array, ~((array >= 0) & (array < np.inf)), name, "finite and not negative")
     if largest == 0:

@@ -8,6 +8,7 @@ topics = [
   'kl',
   'summary',
   'convert',
+  'sifting',
 ]
 
 xsimd = dependency('xsimd', version: '>=13', required: false)

@@ -29,6 +29,7 @@ cdef struct Summaries:
 # What the topic `summary` exports.
 cdef struct FirstPass:
     Kernel along
+    Kernel extremes     # min, −max, and NaN if any value is not finite
     # Gives the bits of `along`, but leaves out any series that is constant, is not finite or needs
     # another pass. Returns how many it left out; if that is all, `out` may be unwritten.
     Py_ssize_t (*across)(

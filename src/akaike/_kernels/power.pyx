@@ -78,29 +78,6 @@ cdef void smallest(const Block* block, const double* consts, double* out) noexce
     out[0] = least(found)
 
 
-cdef Py_ssize_t sift(
-    const double* x, const double* w, Py_ssize_t n, double* values, double* weights, double* zeros
-) noexcept nogil:
-    cdef vec weight = splat(0.0)
-    cdef mask is_zero
-    cdef Py_ssize_t j, i = 0, count = 0
-    while i < n:
-        is_zero = load_some(x + i, n - i, 0.0) == 0.0
-        weight = weight + where(is_zero, load_weights(w, i, n), 0.0)
-        if not all_of(is_zero):
-            for j in range(i, min(i + LANES, n)):
-                values[count] = x[j]
-                if w:
-                    weights[count] = w[j]
-                count += (math.fabs(x[j]) > 0) & (not w or w[j] > 0)
-        i += LANES
-    if not w:
-        for j in range(count):
-            weights[j] = 1.0
-    zeros[0] += total(weight)
-    return count
-
-
 include "power_lanes.pxi"
 include "power_maps.pxi"
 include "power_sums.pxi"
@@ -116,7 +93,7 @@ register(&MOMENTS)
 register(&POWERS)
 register(&LADDER)
 cdef Table table = Table(
-    forward, inverse, forward_each, inverse_each, log_slopes, sift,
+    forward, inverse, forward_each, inverse_each, log_slopes,
     &LOGS, &SMALLEST, &MOMENTS, &POWERS, &LADDER
 )
 TABLE = PyCapsule_New(&table, NULL, NULL)

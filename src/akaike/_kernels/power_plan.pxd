@@ -67,11 +67,6 @@ cdef struct Table:
     BlockMap forward_each   # Plans
     BlockMap inverse_each   # Plans
     BlockMap log_slopes     # Plan → log dz/dy, not finite outside the domain
-    # Copies the values and weights that are not zero or NaN, and returns their number. Adds the
-    # weight of the zeros to the last argument. The weights given may be NULL.
-    Py_ssize_t (*sift)(
-        const double*, const double*, Py_ssize_t n, double*, double*, double*
-    ) noexcept nogil
     const Kernel* logs      # Plan → Σ log_gap(y, center), which is not finite for bad data
     const Kernel* smallest  # the least |y| that is not zero
     const Kernel* moments   # Logs → Σ wᵏ, k = 0 … terms

@@ -1,5 +1,6 @@
 // `vec`: xsimd batches side by side, so that a formula runs as independent chains.
 #pragma once
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -138,6 +139,32 @@ AKAIKE_HOT void store_some(double* p, std::ptrdiff_t n, vec x) {
     store(lanes, x);
     std::memcpy(p, lanes, n * sizeof(double));
 #endif
+}
+AKAIKE_HOT std::ptrdiff_t store_where(double* p, mask m, vec x) {
+    std::ptrdiff_t n = 0;
+    AKAIKE_CHAINS_FROM(0) {
+        const auto set = m.v[i].mask();
+#if defined(__AVX512F__)
+        xsimd::compress(x.v[i], m.v[i]).store_unaligned(p + n);
+        n += std::bitset<WIDTH>(set).count();
+#elif defined(__AVX2__)
+        // For each mask, the halves of the lanes that are set, a byte each.
+        static const std::uint64_t halves[16] = {
+            0, 0x0100, 0x0302, 0x03020100, 0x0504, 0x05040100, 0x05040302, 0x050403020100,
+            0x0706, 0x07060100, 0x07060302, 0x070603020100, 0x07060504, 0x070605040100,
+            0x070605040302, 0x0706050403020100,
+        };
+        const auto order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(halves[set]));
+        const auto packed = _mm256_permutevar8x32_ps(_mm256_castpd_ps(x.v[i]), order);
+        _mm256_storeu_pd(p + n, _mm256_castps_pd(packed));
+        n += std::bitset<WIDTH>(set).count();
+#else
+        double lanes[WIDTH];
+        x.v[i].store_unaligned(lanes);
+        for (int j = 0; j < WIDTH; n += set >> j++ & 1) p[n] = lanes[j];
+#endif
+    }
+    return n;
 }
 AKAIKE_HOT vec lane_index() {
     static const double index[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

@@ -58,6 +58,8 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     void store(double*, vec)
     vec load_some(const double*, Py_ssize_t n, double fill)  # the first min(n, LANES) values
     void store_some(double*, Py_ssize_t n, vec)
+    # Packs the lanes that are set, and returns their number. It may write all LANES places.
+    Py_ssize_t store_where(double*, mask, vec)
     vec lane_index()        # 0, 1, 2 …
 
     vec from_bits(uint64_t)

@@ -3,7 +3,7 @@
 It runs along one series, or across many with a lane for each. Both add in the same order.
 """
 from cpython.pycapsule cimport PyCapsule_New
-from libc.math cimport NAN
+from libc.math cimport INFINITY, NAN
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
@@ -111,8 +111,26 @@ cdef void along(const Block* block, const double* consts, double* out) noexcept 
     out[5], out[6] = digest & 0x3FFFFFF, (digest >> 26) & 0x3FFFFFF
 
 
+cdef void extremes(const Block* block, const double* consts, double* out) noexcept nogil:
+    cdef vec x, y, low = splat(INFINITY), high = -low, faults = splat(0.0)
+    cdef Py_ssize_t i = 0, n = block.n
+    while i < n:
+        if i + 2 * LANES <= n:
+            x, y = load(block.x + i), load(block.x + i + LANES)
+            i += 2 * LANES
+        else:
+            x = y = load_some(block.x + i, n - i, block.x[0])
+            i += LANES
+        low, high = vmin(low, vmin(x, y)), vmax(high, vmax(x, y))
+        faults = faults | vfma(x, 0.0, y * 0.0)
+    out[0], out[1], out[2] = least(low), -greatest(high), total(faults)
+
+
 include "summary_across.pxi"
 
-cdef FirstPass table = FirstPass(Kernel("summary.summary", along, 2, 7, 2, 0.15), across)
+cdef FirstPass table = FirstPass(
+    Kernel("summary.summary", along, 2, 7, 2, 0.15),
+    Kernel("summary.extremes", extremes, 0, 3, 2, 0.1), across,
+)
 register(&table.along)
 TABLE = PyCapsule_New(&table, NULL, NULL)

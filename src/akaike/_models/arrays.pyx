@@ -6,7 +6,7 @@ from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.math cimport NAN
 
-from akaike._models.gaps cimport count_true, overwritten
+from akaike._models.gaps cimport overwritten
 
 import numbers
 import sys
@@ -14,6 +14,9 @@ import sys
 import numpy as np
 
 cnp.import_array()
+
+cdef extern from "numpy/arrayobject.h":
+    cnp.npy_intp count_true "PyArray_CountNonzero"(cnp.ndarray booleans)
 
 cdef object FLOAT64 = np.float64
 

@@ -10,7 +10,7 @@ from akaike._kernels.cpu cimport prefetch
 from akaike._kernels.moments cimport ABREAST, Abreast, FirstPass, Summaries
 from akaike._kernels.stream cimport BLOCK, Data, Summary, contiguous, read, table_of
 from akaike._models.fitter cimport OUT_OF_MEMORY, Fitter
-from akaike._models.gaps cimport sift
+from akaike._models.gaps cimport copy_present
 from akaike._models.layout cimport Grid, Layout, Tile
 from akaike._models.sample cimport summarize
 

@@ -148,25 +148,14 @@ cdef class Source:
 
     cdef void weigh(self, const Data* series, double* copy, Data* data) noexcept nogil:
         """Gives contiguous `data` its weights, and moves what counts to `copy` unless all does."""
-        cdef double buffer[BLOCK]
-        cdef const double* x = <const double*>data.values
-        cdef const double* w = NULL
-        cdef Py_ssize_t size, first = 0, kept = 0, n = data.n
-        cdef bint masked = self.grids[MASK].data.values != NULL
+        cdef Py_ssize_t n = data.n
+        cdef const Data* hidden = &series[MASK] if self.grids[MASK].data.values else NULL
         if self.grids[WEIGHTS].data.values:
-            w = data.weights = read(&series[WEIGHTS], 0, n, copy + n)
-            if not (masked or self.omit_nan or has_zero(w, n)):
+            data.weights = read(&series[WEIGHTS], 0, n, copy + n)
+            if not (hidden or self.omit_nan or has_zero(data.weights, n)):
                 return
-        while first < n:
-            size = min(<Py_ssize_t>BLOCK, n - first)
-            kept += sift(
-                x + first, w + first if w else NULL,
-                read(&series[MASK], first, size, buffer) if masked else NULL, self.omit_nan, size,
-                copy + kept, copy + n + kept if w else NULL,
-            )
-            first += size
-        data[0] = contiguous(copy, kept)
-        data.weights = copy + n if w else NULL
+        data.n = copy_present(data, hidden, self.omit_nan, copy, copy + n)
+        data.values, data.weights = <const char*>copy, copy + n if data.weights else NULL
 
     cdef Py_ssize_t summarize_abreast(
         self, Reader* reader, Py_ssize_t first, Summaries* s

@@ -1,30 +1,13 @@
 cimport numpy as cnp
 
+from akaike._kernels.stream cimport Data
 
-cdef extern from "numpy/arrayobject.h":
-    cnp.npy_intp count_true "PyArray_CountNonzero"(cnp.ndarray booleans)
+
+# Copies the values that count and their weights, and returns their number. `hidden` may be NULL.
+# The copies may overwrite the data from the front. They need room for all of it.
+cdef Py_ssize_t copy_present(
+    const Data* data, const Data* hidden, bint omit_nan, double* values, double* weights
+) noexcept nogil
 
 cpdef cnp.ndarray without(cnp.ndarray values, cnp.ndarray absent)
 cpdef cnp.ndarray overwritten(cnp.ndarray values, cnp.ndarray absent, double fill)
-
-
-cdef inline Py_ssize_t sift(
-    const double* x, const double* w, const double* hidden, bint omit_nan, Py_ssize_t n,
-    double* values, double* weights,
-) noexcept nogil:
-    """Copies the values that count and their weights, and returns their number.
-
-    `w` and `hidden` may be NULL, and the copies may overwrite `x` and `w` from the front.
-    """
-    cdef Py_ssize_t i, kept = 0
-    cdef bint counts
-    for i in range(n):
-        counts = (x[i] == x[i]) | (not omit_nan)
-        if hidden:
-            counts &= hidden[i] == 0
-        if w:
-            counts &= w[i] > 0
-            weights[kept] = w[i]
-        values[kept] = x[i]
-        kept += counts
-    return kept

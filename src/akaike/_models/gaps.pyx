@@ -1,17 +1,16 @@
 """Finds missing values, and leaves them out or overwrites them without a branch for each."""
 cimport numpy as cnp
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memchr, memcpy
+
+from akaike._kernels.sieve cimport ALL, NOT_NAN, Sieve, Sifting
+from akaike._kernels.stream cimport BLOCK, read, table_of, view
 
 import numpy as np
 
 cnp.import_array()
 
-ctypedef fused word:
-    uint8_t
-    uint16_t
-    uint32_t
-    uint64_t
+cdef const Sifting* SIFTING = <const Sifting*>table_of("sifting")
 
 
 def missing(cnp.ndarray values, mask, bint omit_nan):
@@ -21,47 +20,39 @@ def missing(cnp.ndarray values, mask, bint omit_nan):
     absent = np.isnan(values)
     if mask is not None:
         absent |= mask
-    return absent if count_true(absent) else None
+    return absent if memchr(cnp.PyArray_DATA(absent), True, cnp.PyArray_SIZE(absent)) else None
 
 
-cdef void compact(
-    const char* source, Py_ssize_t stride, const uint8_t* absent, Py_ssize_t n, word* out
+cdef Py_ssize_t copy_present(
+    const Data* data, const Data* hidden, bint omit_nan, double* values, double* weights
 ) noexcept nogil:
-    """Each value is written, and kept by moving on. So the last must be one that is kept."""
-    cdef Py_ssize_t i, j, kept = 0
-    for i in range(n // 4):
-        for j in range(4):
-            out[kept] = (<const word*>source)[0]
-            kept, source = kept + (absent[4 * i + j] == 0), source + stride
-    for i in range(n - n % 4, n):
-        out[kept] = (<const word*>source)[0]
-        kept, source = kept + (absent[i] == 0), source + stride
+    cdef double buffer[BLOCK]
+    cdef double flags[BLOCK]
+    cdef Sieve sieve = Sieve(NOT_NAN if omit_nan else ALL, 0.0, 0.0, 0.0)
+    cdef const double* w = data.weights
+    cdef Py_ssize_t n, first = 0, kept = 0
+    while first < data.n:
+        n = min(<Py_ssize_t>BLOCK, data.n - first)
+        kept += SIFTING.sift(
+            &sieve, read(data, first, n, buffer), w + first if w else NULL,
+            read(hidden, first, n, flags) if hidden else NULL, n, values + kept,
+            weights + kept if w else NULL,
+        )
+        first += n
+    return kept
 
 
 cpdef cnp.ndarray without(cnp.ndarray values, cnp.ndarray absent):
-    """``values[~absent]``, for a series from `as_array` and as many booleans."""
+    """``values[~absent]`` as float64, for a series from `as_array` and as many booleans."""
     if cnp.PyArray_NDIM(values) != 1 or not cnp.PyArray_SAMESHAPE(values, absent):
         raise ValueError(f"the data must be one series, but has shape {np.shape(values)}")
-    absent = cnp.PyArray_GETCONTIGUOUS(absent)
-    cdef Py_ssize_t n = cnp.PyArray_DIM(values, 0), stride = cnp.PyArray_STRIDE(values, 0)
-    cdef cnp.npy_intp count = n - count_true(absent)
-    cdef cnp.ndarray result = cnp.PyArray_EMPTY(1, &count, cnp.PyArray_TYPE(values), 0)
-    cdef const uint8_t* flags = <const uint8_t*>cnp.PyArray_DATA(absent)
-    cdef const char* source = cnp.PyArray_BYTES(values)
-    cdef void* out = cnp.PyArray_DATA(result)
-    cdef Py_ssize_t size = cnp.PyArray_ITEMSIZE(values)
+    cdef Data data = view(values), hidden = view(absent)
+    cdef cnp.npy_intp room = data.n
+    cdef cnp.ndarray result = cnp.PyArray_EMPTY(1, &room, cnp.NPY_DOUBLE, 0)
+    cdef double* out = <double*>cnp.PyArray_DATA(result)
     with nogil:
-        while n and flags[n - 1]:
-            n -= 1
-        if size == 8:
-            compact(source, stride, flags, n, <uint64_t*>out)
-        elif size == 4:
-            compact(source, stride, flags, n, <uint32_t*>out)
-        elif size == 2:
-            compact(source, stride, flags, n, <uint16_t*>out)
-        else:
-            compact(source, stride, flags, n, <uint8_t*>out)
-    return result
+        room = copy_present(&data, &hidden, False, out, NULL)
+    return result[:room]
 
 
 cpdef cnp.ndarray overwritten(cnp.ndarray values, cnp.ndarray absent, double fill):

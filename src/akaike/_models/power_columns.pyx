@@ -11,7 +11,7 @@ from akaike._kernels.cpu cimport share
 from akaike._kernels.power_plan cimport Plan
 from akaike._kernels.stream cimport BLOCK, Block, Data, Kernel, contiguous, read, reduce
 from akaike._models.fitter cimport NOT_REACHED, OK, OUT_OF_MEMORY
-from akaike._models.gaps cimport sift
+from akaike._models.gaps cimport copy_present
 from akaike._models.power_fit cimport NOT_POSITIVE, choose_center
 from akaike._models.power_likelihood cimport (
     BY_EITHER, Likelihood, Spread, find_lambda, measure, moments_about, open_likelihood, pool_zeros,
@@ -99,27 +99,13 @@ cdef int fit_values(
     return OK if 1e-305 < column.sd < INFINITY and math.isfinite(column.mean) else NOT_REACHED
 
 
-cdef Py_ssize_t gather(const Data* source, double* values, double* weights) noexcept nogil:
-    """Copies the values that count; returns their number."""
-    cdef const double* w = source.weights
-    cdef Py_ssize_t n, first = 0, count = 0
-    while first < source.n:
-        n = min(<Py_ssize_t>BLOCK, source.n - first)
-        count += sift(
-            read(source, first, n, values + first), w + first if w else NULL, NULL, True, n,
-            values + count, weights + count if w else NULL,
-        )
-        first += n
-    return count
-
-
 cdef void sum_present(const Block* block, const double* given, double* out) noexcept nogil:
     cdef const Sieve* sieve = <const Sieve*>given
     cdef double values[BLOCK]
     cdef double weights[BLOCK]
     cdef Data source = contiguous(block.x, block.n)
     source.weights = block.w
-    cdef Py_ssize_t n = gather(&source, values, weights)
+    cdef Py_ssize_t n = copy_present(&source, NULL, True, values, weights)
     cdef Block present = Block(&values[0], &weights[0], n, block.first)
     cdef int j
     if present.n:
@@ -159,7 +145,7 @@ cdef void fit_column(Py_ssize_t j, void* context) noexcept nogil:
             if not scratch:
                 column.code = OUT_OF_MEMORY
                 return
-            data = contiguous(scratch, gather(&source, scratch, NULL))
+            data = contiguous(scratch, copy_present(&source, NULL, True, scratch, NULL))
             data.threaded = source.threaded
     if data.n and not summary.finite:
         summarize(&data, &summary)

@@ -10,12 +10,14 @@ from libc.stdlib cimport free, malloc
 from akaike._kernels.power_plan cimport (
     MAX_RUNGS, Ladder, Plan, Table, after_step, log_gap, log_step,
 )
+from akaike._kernels.sieve cimport NOT_ZERO, Sieve, Sifting
 from akaike._kernels.stream cimport BLOCK, contiguous, read, reduce, table_of
 from akaike._models.fitter cimport BOUNDARY, NOT_REACHED, OK
 from akaike._models.transform cimport forward_one, prepare
 from akaike._optimizer.bfgs cimport CONVERGED, Outcome, Problem, Stop, climb, new_problem
 
 cdef const Table* KERNELS = <const Table*>table_of("power")
+cdef const Sifting* SIFTING = <const Sifting*>table_of("sifting")
 cdef double NORMAL_ENTROPY = 0.5 * math.log(2 * math.M_PI) + 0.5
 cdef double EXACT = 2e-12   # the relative error of a variance that the series may leave
 
@@ -58,21 +60,22 @@ cdef double* pool_zeros(Data* data) noexcept nogil:
         return NULL
     cdef double* weights = values + room
     cdef double buffer[BLOCK]
-    cdef const double* block
-    cdef double zeros = 0.0
+    cdef const double* w = data.weights
+    cdef Sieve zeros = Sieve(NOT_ZERO, 0.0, 0.0, 0.0)
     while first < data.n:
         n = min(<Py_ssize_t>BLOCK, data.n - first, room - 1 - count)
         if n < 1:
             free(values)
             return NULL
-        block = read(data, first, n, buffer)
-        count += KERNELS.sift(
-            block, data.weights + first if data.weights else NULL, n, values + count,
-            weights + count, &zeros,
+        count += SIFTING.sift(
+            &zeros, read(data, first, n, buffer), w + first if w else NULL, NULL, n,
+            values + count, weights + count,
         )
         first += n
-    values[count], weights[count] = 0.0, zeros
-    cdef Data pooled = contiguous(values, count + (zeros > 0))
+    for n in range(0 if w else count):
+        weights[n] = 1.0
+    values[count], weights[count] = 0.0, zeros.tally
+    cdef Data pooled = contiguous(values, count + (zeros.tally > 0))
     pooled.weights, pooled.threaded = weights, data.threaded
     data[0] = pooled
     return values

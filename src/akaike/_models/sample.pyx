@@ -6,17 +6,13 @@ from libc.math cimport NAN, frexp, isfinite, isnan, ldexp
 from akaike._kernels.moments cimport (
     FirstPass, can_square, centre_at, find_moments, fingerprint_of, half_range,
 )
-from akaike._kernels.stream cimport BLOCK, read, reduce, table_of, view
+from akaike._kernels.stream cimport BLOCK, contiguous, read, reduce, table_of, view
 
 import numpy as np
 
 cnp.import_array()
 
 cdef const FirstPass* FIRST_PASS = <const FirstPass*>table_of("summary")
-
-
-cdef inline bint are_finite(const double* sums) noexcept nogil:
-    return isfinite(sums[0]) and isfinite(sums[1]) and not isnan(sums[4])
 
 
 cdef void summarize(const Data* data, Summary* summary) noexcept nogil:
@@ -32,7 +28,7 @@ cdef void summarize(const Data* data, Summary* summary) noexcept nogil:
         summary.fingerprint = fingerprint_of(
             <unsigned long long>sums[5] + (<unsigned long long>sums[6] << 26)
         )
-        summary.finite = are_finite(sums)
+        summary.finite = isfinite(sums[0]) and isfinite(sums[1]) and not isnan(sums[4])
         if not summary.finite:
             return
         if summary.low == summary.high:
@@ -52,17 +48,20 @@ cdef void summarize(const Data* data, Summary* summary) noexcept nogil:
         consts[0] = summary.mean
 
 
-def extremes(cnp.ndarray array):
-    """The least and greatest of a contiguous array from `as_array`; NaN if any is not finite."""
-    cdef cnp.ndarray flat = cnp.PyArray_Ravel(array, cnp.NPY_ANYORDER)
+def with_range(cnp.ndarray given):
+    """An array from `as_array` as contiguous float64, and its extremes: NaN if any is not finite."""
+    cdef cnp.ndarray array = cnp.PyArray_GETCONTIGUOUS(given)
+    cdef cnp.ndarray flat = cnp.PyArray_Ravel(array, cnp.NPY_CORDER)
     cdef Data data = view(flat)
-    cdef double[2] consts = [0.0, 1.0]
-    cdef double sums[7]
+    cdef double found[3]
+    if data.dtype != cnp.NPY_DOUBLE:
+        array = cnp.PyArray_EMPTY(cnp.PyArray_NDIM(given), cnp.PyArray_DIMS(given), cnp.NPY_DOUBLE, 0)
+    cdef double* values = <double*>cnp.PyArray_DATA(array)
     with nogil:
-        reduce(&FIRST_PASS.along, &data, consts, sums)
-    if not are_finite(sums):
-        return NAN, NAN
-    return sums[0], -sums[1]
+        data = contiguous(read(&data, 0, data.n, values), data.n)
+        data.threaded = True
+        reduce(&FIRST_PASS.extremes, &data, NULL, found)
+    return (array, NAN, NAN) if isnan(found[2]) else (array, found[0], -found[1])
 
 
 class Kept(np.ndarray):
