@@ -294,5 +294,11 @@ CASES = [
     ),
     *cases("fit, {}, masked", partial(gappy_fit, masked=True), GAPPY, HEADLINE),
     *cases("fit, {}, NaN omitted", partial(gappy_fit, masked=False), GAPPY, HEADLINE),
-    *cases("fit, {}, weighted", weighted_fit, ["normal", "laplace", "gamma", "cauchy"], HEADLINE),
+    *cases(
+        "fit, {}, weighted",
+        weighted_fit,
+        ["normal", "laplace", "gamma", "cauchy", "student_t", "weibull", "beta"],
+        HEADLINE,
+        lambda name, n: FIT_TARGETS.get(name, 2),
+    ),
 ]

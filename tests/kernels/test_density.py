@@ -66,6 +66,18 @@ def test_loglik_is_the_sum_of_logpdf(model):
         assert abs(model.loglik(x[:n]) - math.fsum(terms[:n])) <= bound
 
 
+@pytest.mark.parametrize("model", TYPICAL + EXTREME, ids=repr)
+def test_a_weighted_loglik_is_the_weighted_sum_of_logpdf(model):
+    x = np.r_[model.sample(2500, rng=1), points(model)]
+    x = x[np.isfinite(model.logpdf(x))]
+    weights = np.random.default_rng(0).lognormal(0, 3, len(x))
+    terms = weights * model.logpdf(x)
+    for n in [*range(1, 40), 600, len(x)]:
+        found = resolve(model.name).loglik(read_sample(x[:n], weights[:n]), model.params)
+        bound = 1e-13 * (np.abs(terms[:n]) + weights[:n]).sum()
+        assert abs(found - math.fsum(terms[:n])) <= bound
+
+
 @pytest.mark.parametrize("model", TYPICAL, ids=repr)
 def test_a_value_does_not_depend_on_its_neighbours(model):
     x = np.r_[model.sample(37, rng=2), np.nan, np.inf, -np.inf, 0.0, 5e-324, 1e308, -1e308]
@@ -107,6 +119,8 @@ def test_outside_the_support(model, n_bad):
         x[5 : 5 + 16 * n_bad : 16] = outside  # in one lane, where two signs could cancel
         assert model.loglik(x) == model.logpdf(outside) == -np.inf
         assert model.pdf(outside) == 0
+        weighted = read_sample(x, np.full(len(x), 0.5))
+        assert resolve(model.name).loglik(weighted, model.params) == -np.inf
 
 
 @pytest.mark.parametrize("model", TYPICAL, ids=repr)

@@ -125,12 +125,17 @@ cdef inline vec two_to(vec rounded) noexcept nogil:
     return bits_left(rounded, 52)
 
 
-cdef inline vec exp_reduced(vec x, vec* scale) noexcept nogil:
-    """Returns p with exp(x) = scale (1 + p), scale a power of two, for |x| ≤ 708."""
+cdef inline vec less_octaves(vec x, vec* scale) noexcept nogil:
+    """Returns r with exp(x) = scale exp(r), scale the nearest power of two, for |x| ≤ 708."""
     cdef vec rounded = vfma(x, math.M_LOG2E, ROUNDER)
     cdef vec k = rounded - ROUNDER
-    cdef vec r = vfma(k, -LN2_LOW, vfma(k, -LN2_HIGH, x))
     scale[0] = two_to(rounded)
+    return vfma(k, -LN2_LOW, vfma(k, -LN2_HIGH, x))
+
+
+cdef inline vec exp_reduced(vec x, vec* scale) noexcept nogil:
+    """Returns p with exp(x) = scale (1 + p)."""
+    cdef vec r = less_octaves(x, scale)
     return vfma(r * r, expm1_series(r), r)
 
 

@@ -40,6 +40,10 @@ cdef inline double jitter(Py_ssize_t i, Py_ssize_t m) noexcept nogil:
     return (i + (turns - floor(turns))) / m
 
 
+cdef inline double sum_of_eight(const double* w) noexcept nogil:
+    return ((w[0] + w[2]) + (w[4] + w[6])) + ((w[1] + w[3]) + (w[5] + w[7]))
+
+
 cdef Py_ssize_t thin(
     const Data* data, const Summary* summary, Py_ssize_t most, double* out
 ) noexcept nogil:
@@ -50,6 +54,9 @@ cdef Py_ssize_t thin(
     for i in range(most):
         if data.weights:
             mark = jitter(i, most) * summary.total
+            while at + 8 < data.n and passed + sum_of_eight(data.weights + at) <= mark:
+                passed += sum_of_eight(data.weights + at)
+                at += 8
             while at < data.n - 1 and passed + data.weights[at] <= mark:
                 passed += data.weights[at]
                 at += 1

@@ -6,8 +6,8 @@ from cpython.pycapsule cimport PyCapsule_New
 from libc cimport math
 
 from akaike._kernels.elementary cimport (
-    LN2_HIGH, LN2_LOW, ROUNDER, atanh_series, expm1_series, log_ratio, log_ratios, octave,
-    product_error, two_to, vexp, vlog1p,
+    ROUNDER, atanh_series, expm1_series, less_octaves, log_ratio, log_ratios, octave, product_error,
+    two_to, vexp, vlog1p,
 )
 from akaike._kernels.power_extremes cimport forward_extreme, inverse_extreme
 from akaike._kernels.power_plan cimport (

@@ -82,18 +82,15 @@ cdef void powers(const Block* block, const double* consts, double* out) noexcept
     cdef double room[BLOCK + SLACK]
     cdef double* standard = aligned(room)
     cdef double theta = side.detail, inv_theta = 1.0 / theta
-    cdef vec w, x, rounded, j, r, series, scale, e, d, weight, weighted
+    cdef vec w, r, series, scale, e, d, weight, weighted
     cdef vec sum_w = splat(0.0), sum_e = sum_w, sum_ee = sum_w, sum_d = sum_w, sum_ed = sum_w
     cdef mask small
     cdef Py_ssize_t i = 0, n = block.n
     standard_logs(block, side, standard)
     while i < n:
         w = load(standard + i)
-        x = vmax(w * theta, -700.0)
-        rounded = vfma(x, math.M_LOG2E, ROUNDER)
-        j, scale = rounded - ROUNDER, two_to(rounded)
-        r = vfma(j, -LN2_LOW, vfma(j, -LN2_HIGH, x))
-        series, small = expm1_series(r), j == 0.0
+        r = less_octaves(vmax(w * theta, -700.0), &scale)
+        series, small = expm1_series(r), scale == 1.0
         r = vfma(r * r, series, r)
         e = vfma(scale, r, scale - 1.0) * inv_theta
         # D = (w exp(θ w) − E) / θ, which for small θ w is taken from the series instead.

@@ -146,46 +146,69 @@ cdef inline void clear_totals(Term* totals) noexcept nogil:
     totals.sums[0] = totals.sums[1] = totals.sums[2] = totals.sums[3] = totals.sums[4] = splat(0.0)
 
 
+cdef vec weighted_logs(
+    const double* q, const double* w, Py_ssize_t n, bint plus_one
+) noexcept nogil:
+    """Σ w log q or Σ w log(1 + q), which cannot be pooled. A loop of its own keeps it short."""
+    cdef vec result = splat(0.0)
+    cdef Py_ssize_t i = 0
+    while i < n:
+        result = vfma(load(w + i), vlog1p(load(q + i)) if plus_one else vlog(load(q + i)), result)
+        i += LANES
+    return result
+
+
 cdef inline bint sum_vectors(
-    Formula formula, int uses, bint score, const double* x, const double* heads, Py_ssize_t n,
-    const double* c, Term* out,
+    Formula formula, int uses, bint score, const double* x, const double* w, const double* heads,
+    Py_ssize_t n, const double* c, Term* out,
 ) noexcept nogil:
     """Sums n values, a multiple of LANES, and returns whether the result can be trusted."""
-    cdef Py_ssize_t i = 0, stop, depth = <Py_ssize_t>c[DEPTH] or POOL_DEPTH
-    cdef vec first, second, smallest = splat(1.0)
+    cdef Py_ssize_t start, stop, i = 0, depth = <Py_ssize_t>c[DEPTH] or POOL_DEPTH
+    cdef vec first, second, weight, smallest = splat(1.0)
+    cdef double arguments[2][POOL_DEPTH * 16]
     cdef Term t, totals
     cdef int j
     clear_totals(&totals)
     while i < n:
-        stop = min(n, i + depth * LANES)
+        start, stop = i, min(n, i + depth * LANES)
         first, second = splat(0.0 if uses & LOG1P else 1.0), splat(1.0)
         while i < stop:
             evaluate(formula, uses, load(x + i), heads + i, c, &t)
-            totals.value = totals.value + t.value
+            weight = load(w + i) if w else splat(1.0)
+            totals.value = totals.value + weight * t.value
             if uses & CARE:
                 for j in range(2):
                     totals.logs[j] = totals.logs[j] + t.logs[j]
             if uses & GUARDED:
                 totals.guard = vmin(totals.guard, t.guard)
-            if uses & LOG1P:
+            if w:
+                for j in range(2):
+                    if uses & (LOG_2 if j else LOG1P | LOG):
+                        store(arguments[j] + (i - start), t.logs[j])
+                    if uses & (LOG_2 if j else LOG):
+                        smallest = vmin(smallest, t.logs[j])
+            elif uses & LOG1P:
                 # Holding Π(1 + u) − 1 keeps the digits of small u.
                 first = vfma(first, t.logs[0] + 1.0, t.logs[0])
-            if uses & LOG:
+            elif uses & LOG:
                 first = first * t.logs[0]
                 smallest = vmin(smallest, vmin(first, t.logs[0]))
-            if uses & LOG_2:
+            if uses & LOG_2 and not w:
                 second = second * t.logs[1]
                 smallest = vmin(smallest, second)
             if score:
                 for j in range(5):
-                    totals.sums[j] = totals.sums[j] + t.sums[j]
+                    totals.sums[j] = totals.sums[j] + weight * t.sums[j]
             i += LANES
-        if uses & LOG1P:
-            totals.logs[0] = totals.logs[0] + vlog1p(first)
-        if uses & LOG:
-            totals.logs[0] = totals.logs[0] + vlog(first)
+        if uses & (LOG1P | LOG):
+            totals.logs[0] = totals.logs[0] + (
+                weighted_logs(arguments[0], w + start, stop - start, uses & LOG1P) if w
+                else vlog1p(first) if uses & LOG1P else vlog(first)
+            )
         if uses & LOG_2:
-            totals.logs[1] = totals.logs[1] + vlog(second)
+            totals.logs[1] = totals.logs[1] + (
+                weighted_logs(arguments[1], w + start, stop - start, False) if w else vlog(second)
+            )
     for j in range(0 if uses & CARE else 2):
         totals.value = vfma(totals.logs[j], c[POWER + j], totals.value)
     out[0] = totals
@@ -201,7 +224,9 @@ cdef inline void sum_with_care(
     cdef Term t, totals = sums[0]
     cdef vec x, w, count = splat(0.0)
     cdef int j
-    out[COUNT] = i
+    out[COUNT] = 0.0 if block.w else i
+    for j in range(i // LANES if block.w else 0):
+        count = count + load(block.w + j * LANES)
     while i < n:
         x = load_some(block.x + i, n - i, block.x[i])
         evaluate(formula, CARE, x, heads + i, c, &t)
@@ -225,8 +250,9 @@ cdef inline void run_in_two(
     double* out,
 ) noexcept nogil:
     cdef const double* x = block.x
+    cdef const double* w = block.w
     cdef Py_ssize_t i, n = block.n, whole = n - n % LANES
-    cdef bint done = False
+    cdef bint done
     cdef Term totals
     cdef double heads[BLOCK]
     cdef double c[N_CONSTS]  # a copy, which the compiler knows that no store can change
@@ -243,13 +269,16 @@ cdef inline void run_in_two(
             c[CAREFUL] = 0.0  # and now the compiler knows it
             map_points(formula, uses, block, heads, c, out)
         return
-    if whole and not block.w:
-        if uses & MAY_NEED_CARE and 0 < c[CAREFUL] <= <int>mode:
-            done = sum_vectors(formula, CARE, True, x, heads, whole, c, &totals)
-        elif mode == SCORE:
-            done = sum_vectors(formula, uses, True, x, heads, whole, c, &totals)
-        else:
-            done = sum_vectors(formula, uses, False, x, heads, whole, c, &totals)
+    if not whole:
+        done = False
+    elif uses & MAY_NEED_CARE and 0 < c[CAREFUL] <= <int>mode:
+        done = not w and sum_vectors(formula, CARE, True, x, NULL, heads, whole, c, &totals)
+    elif w:
+        done = sum_vectors(formula, uses, True, x, w, heads, whole, c, &totals)
+    elif mode == SCORE:
+        done = sum_vectors(formula, uses, True, x, NULL, heads, whole, c, &totals)
+    else:
+        done = sum_vectors(formula, uses, False, x, NULL, heads, whole, c, &totals)
     if not done:
         clear_totals(&totals)
     sum_with_care(formula, block, heads, whole if done else 0, c, &totals, out)

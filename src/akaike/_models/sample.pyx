@@ -49,13 +49,13 @@ cdef void summarize(const Data* data, Summary* summary) noexcept nogil:
 
 
 def with_range(cnp.ndarray given):
-    """An array from `as_array` as contiguous float64, and its extremes: NaN if any is not finite."""
+    """An array from `as_array` as contiguous float64, and its ends: NaN unless all is finite."""
     cdef cnp.ndarray array = cnp.PyArray_GETCONTIGUOUS(given)
     cdef cnp.ndarray flat = cnp.PyArray_Ravel(array, cnp.NPY_CORDER)
     cdef Data data = view(flat)
     cdef double found[3]
     if data.dtype != cnp.NPY_DOUBLE:
-        array = cnp.PyArray_EMPTY(cnp.PyArray_NDIM(given), cnp.PyArray_DIMS(given), cnp.NPY_DOUBLE, 0)
+        array = cnp.PyArray_EMPTY(given.ndim, given.shape, cnp.NPY_DOUBLE, 0)
     cdef double* values = <double*>cnp.PyArray_DATA(array)
     with nogil:
         data = contiguous(read(&data, 0, data.n, values), data.n)
