@@ -113,6 +113,16 @@ def test_closed_forms_side_by_side(model, fixed, rows):
     assert_matches(akaike.fit_many(x, model, **options), x.T, model, **options)
 
 
+@pytest.mark.parametrize("shape", [(1, 9), (5, 300), (33, 21), (200, 530), (4200, 70)])
+@pytest.mark.parametrize("model", ["normal", "exponential", "uniform", "lognormal"])
+def test_real_weights_side_by_side(shape, model):
+    x, weights = table_of(*shape), np.random.default_rng(5).lognormal(0, 2, shape)
+    x[0, 3], weights[0, 3], weights[-1, 4], weights[:, 5] = 1e9, 0, 0, 1
+    for part in (np.s_[:], np.s_[::-1, ::-1]):
+        table = akaike.fit_many(x[part], model, weights=weights[part])
+        assert_matches(table, x[part].T, model, [{"weights": each} for each in weights[part].T])
+
+
 @pytest.mark.parametrize("shape", [(9, 40), (100, 70), (2100, 35)])
 @pytest.mark.parametrize("orders", ["CCC", "CFC", "FCF", "FFC"])
 @pytest.mark.parametrize("least", [0, 1])

@@ -14,6 +14,7 @@ cdef struct Abreast:
     Py_ssize_t step         # in bytes, from one series to the next
     Py_ssize_t count
     const double* lengths   # or NULL. A shorter series is padded with values of its own
+    const Abreast* weights  # or NULL
 
 # The Summary of each of n ≤ ABREAST series, field by field. `low` is NaN where there is none.
 cdef struct Summaries:
@@ -30,8 +31,8 @@ cdef struct Summaries:
 cdef struct FirstPass:
     Kernel along
     Kernel extremes     # min, −max, and NaN if any value is not finite
-    # Gives the bits of `along`, but leaves out any series that is constant, is not finite or needs
-    # another pass. Returns how many it left out; if that is all, `out` may be unwritten.
+    # Gives the bits of `along`, but leaves out any series that is constant, is not finite, has a
+    # zero weight or needs another pass. Returns how many; if that is all, `out` may be unwritten.
     Py_ssize_t (*across)(
         const Abreast* series, Summaries* out, uint64_t* fingerprints
     ) noexcept nogil

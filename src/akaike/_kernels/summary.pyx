@@ -5,8 +5,8 @@ It runs along one series, or across many with a lane for each. Both add in the s
 from cpython.pycapsule cimport PyCapsule_New
 from libc.math cimport INFINITY, NAN
 from libc.stdint cimport uint64_t
-from libc.stdlib cimport free, malloc
-from libc.string cimport memcpy
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy, memset
 
 from akaike._kernels.cpu cimport prefetch
 from akaike._kernels.moments cimport (
@@ -104,7 +104,7 @@ cdef void along(const Block* block, const double* consts, double* out) noexcept 
         s.first, key = s.first + moment, bits_add(key, from_bits(2 * LANES * STEP))
         i += LANES
     out[0], out[1] = least(s.low), -greatest(s.high)
-    out[2] += total(count)
+    out[2] += total_in_order(count)
     out[3], out[4] = total_in_order(s.first), total_in_order(s.second[0] + s.second[1])
     # Halves of 26 bits keep the sums over blocks exact.
     cdef uint64_t digest = bits_total(s.digest)

@@ -58,7 +58,9 @@ cdef class Batch:
         self.source.fingerprints = <uint64_t*>cnp.PyArray_DATA(self.fingerprints)
         self.constant_at = <uint8_t*>cnp.PyArray_DATA(self.constant)
         cdef Py_ssize_t tile = self.source.tiles[VALUES]
-        self.together = fitter.by_summary and not 0 < fitter.reads_up_to < layout.longest
+        self.together = fitter.by_summary and not (
+            fitter.reads_up_to and (self.source.sifted or layout.longest > fitter.reads_up_to)
+        )
         if self.together and self.source.across:
             tile = ABREAST
         layout.run(fit_some, <void*>self, fitter.cost, tile, progress)

@@ -23,6 +23,7 @@ cdef struct Reader:
     Py_ssize_t stop
     double* copy
     Py_ssize_t copy_size
+    Abreast weights
     bint alone          # whether a fit may use threads of its own
 
 
@@ -85,12 +86,11 @@ cdef class Source:
             if not self.grids[part].step:
                 self.tiles[part] = 1
         self.sifted = weights is not None or mask is not None
-        if not self.sifted:
-            # A few long columns are read faster in tiles, which go through memory in order.
-            self.across = layout.tile_of(self.grids, 1) > 1 and layout.n_series >= (
-                8 if layout.longest <= BLOCK else 64
-            )
-            self.gathered = layout.total <= 0.75 * SHORT * layout.n_series
+        # A few long columns are read faster in tiles, which go through memory in order.
+        self.across = mask is None and layout.n_series >= (8 if layout.longest <= BLOCK else 64)
+        for part in range(MASK if self.sifted else WEIGHTS):
+            self.across = self.across and layout.tile_of(&self.grids[part], 1) > 1
+        self.gathered = not self.sifted and layout.total <= 0.75 * SHORT * layout.n_series
 
     cdef int prepare(
         self, Reader* reader, Py_ssize_t i, Data* data, Summary* summary
@@ -157,11 +157,17 @@ cdef class Source:
         data.n = copy_present(data, hidden, self.omit_nan, copy, copy + n)
         data.values, data.weights = <const char*>copy, copy + n if data.weights else NULL
 
+    cdef inline Abreast abreast(self, int part, Py_ssize_t first, Py_ssize_t n) noexcept nogil:
+        cdef const Grid* grid = &self.grids[part]
+        return Abreast(self.layout.part(grid, first), grid.step, n, NULL, NULL)
+
     cdef Py_ssize_t summarize_abreast(
         self, Reader* reader, Py_ssize_t first, Summaries* s
     ) noexcept nogil:
         """As `FirstPass.across`, for s.n series. `s.series` lasts until the reader's next use."""
-        s.series = Abreast(self.layout.part(self.grids, first), self.grids[VALUES].step, s.n, NULL)
+        s.series = self.abreast(VALUES, first, s.n)
+        if self.grids[WEIGHTS].data.values:
+            reader.weights, s.series.weights = self.abreast(WEIGHTS, first, s.n), &reader.weights
         if s.n >= FEWEST and (
             self.across or self.gathered and self.gather(reader, first, &s.series)
         ):
@@ -206,6 +212,6 @@ cdef class Source:
         for j in range(longest):
             for k in range(count):
                 rows[j * count + k] = starts[k][min(j, lasts[k])]
-        series[0] = Abreast(contiguous(rows, longest), sizeof(double), count, lengths)
+        series[0] = Abreast(contiguous(rows, longest), sizeof(double), count, lengths, NULL)
         series.first.stride = count * sizeof(double)
         return True
