@@ -157,3 +157,22 @@ def test_names(name):
 def test_bad_input_is_named(x, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         ak.fit(x, **{"model": "normal"} | options)
+
+
+@pytest.mark.parametrize("model", ["normal", "exponential", "gamma", "laplace", "cauchy", "boxcox"])
+@pytest.mark.parametrize("unit", [1, 1e-30, 1e-100, 1e100])
+def test_weights_of_any_size_give_the_same_fit_or_are_refused(model, unit):
+    x, weights = X[:301] * unit, np.random.default_rng(1).uniform(0.5, 1, 301)
+    expected = ak.fit(x, model, weights=weights)
+    sizes = np.array([1e-323, 1e-300, 1e-200, 1e-100, 1e-30, 1e30, 1e100, 1e200, 1e300, 1e308])
+    table = ak.fit_many(np.tile(x[:, None], len(sizes)), model, weights=np.outer(weights, sizes))
+    for i, size in enumerate(sizes):
+        if abs(np.log10(size)) + 2 * abs(np.log10(unit)) < 240:
+            fit = ak.fit(x, model, weights=weights * size)
+            assert fit.params == pytest.approx(expected.params, rel=1e-6, abs=0)
+            assert fit.loglik / size == pytest.approx(expected.loglik, rel=1e-10)
+            assert table[i].params == fit.params
+        else:
+            with pytest.raises(ValueError, match=r"the weights sum to .* rescale them"):
+                ak.fit(x, model, weights=weights * size)
+            assert "rescale them" in table.reason[i]

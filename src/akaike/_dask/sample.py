@@ -40,16 +40,11 @@ class DaskSums(RemoteSample):
     def each(self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
         return self._lockstep.each(function, arguments)
 
-    def find(self, is_bad: Callable[[np.ndarray], np.ndarray]) -> str | None:
-        """As `first`, but None if no value is bad."""
+    def first(self, is_bad: Callable[[np.ndarray], np.ndarray]) -> str:
         return _culprit(self.name, self._chunks.visit(Chunk.first, is_bad))
 
-    def first(self, is_bad: Callable[[np.ndarray], np.ndarray]) -> str:
-        return self.find(is_bad) or f"the range of {self.name} overflows"
-
     def check_finite(self, nan_advice: str = "") -> None:
-        culprit = self.find(lambda x: ~np.isfinite(x))
-        if culprit is not None:
+        if culprit := self.first(lambda x: ~np.isfinite(x)):
             advice = nan_advice if culprit.endswith("NaN") else ""
             raise ValueError(f"{self.name} must be finite, but {culprit}{advice}")
 
@@ -72,7 +67,7 @@ class DaskSample(DaskSums):
         self._length = -1
         if not self.summarize():
             self.check_finite('; nan_policy="omit" leaves NaN out')
-            raise ValueError(f"the range of {name} overflows")
+            raise ValueError(self.out_of_range())
 
     def reduce(self, request: Request) -> np.ndarray:
         if self._length < 0:
@@ -117,10 +112,10 @@ def _combine(rows: np.ndarray, requests: list[Request]) -> list[np.ndarray]:
     return totals
 
 
-def _culprit(name: str, rows: np.ndarray) -> str | None:
+def _culprit(name: str, rows: np.ndarray) -> str:
     """From each chunk's length, and the place (or −1) and value of its first bad entry."""
     found = np.flatnonzero(rows[:, 1] >= 0)
     if not len(found):
-        return None
+        return ""
     _, at, value = rows[found[0], :3].tolist()
     return f"{name}[{int(rows[: found[0], 0].sum() + at)}] is {'NaN' if value != value else value}"

@@ -65,6 +65,18 @@ cdef inline bint can_square(double reach) noexcept nogil:
     return (1e-120 < reach) & (reach < 1e120)
 
 
+cdef inline bint is_everyday(double total) noexcept nogil:
+    return 1e-15 < total < 1e15
+
+
+cdef inline bint can_weigh(double total, double reach) noexcept nogil:
+    """Whether weights of this sum keep squares and slopes clear of overflow and underflow."""
+    if is_everyday(total):
+        return True
+    cdef double spread = max(reach, 1.0 / reach) if reach else 1.0
+    return max(total, 1.0 / total) * spread * spread < 1e250
+
+
 cdef inline bint find_moments(
     double total, double first, double second, double centre, double inv_unit, double* mean,
     double* mean_error, double* sd,

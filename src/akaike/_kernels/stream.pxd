@@ -47,7 +47,7 @@ cdef struct Converters:
 
 # What the first pass over the data tells.
 cdef struct Summary:
-    bint finite         # if false, nothing else but the fingerprint is meaningful
+    bint finite         # and in range; if false, only `total` and the fingerprint are meaningful
     double total        # the number of values, or the sum of their weights
     double low
     double high

@@ -3,15 +3,15 @@
 It runs along one series, or across many with a lane for each. Both add in the same order.
 """
 from cpython.pycapsule cimport PyCapsule_New
-from libc.math cimport INFINITY, NAN
+from libc.math cimport INFINITY, NAN, isnan
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
 from akaike._kernels.cpu cimport prefetch
 from akaike._kernels.moments cimport (
-    ABREAST, Abreast, FirstPass, Summaries, can_square, centre_at, find_moments, fingerprint_of,
-    half_range, read_row,
+    ABREAST, Abreast, FirstPass, Summaries, can_square, can_weigh, centre_at, find_moments,
+    fingerprint_of, half_range, read_row,
 )
 from akaike._kernels.simd cimport (
     LANES, bits_add, bits_left, bits_low_product, bits_right, bits_sub, bits_total, from_bits,

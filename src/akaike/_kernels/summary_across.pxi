@@ -171,4 +171,8 @@ cdef Py_ssize_t across(
         out.low[k] = out.low[k] if settled else NAN
         out.mean[k], out.mean_error[k], out.sd[k] = mean, mean_error, sd
         n_gaps += not settled
+    for k in range(count if series.weights else 0):
+        if not (isnan(out.low[k]) or can_weigh(out.total[k], half_range(out.low[k], out.high[k]))):
+            out.low[k] = NAN
+            n_gaps += 1
     return n_gaps

@@ -4,7 +4,8 @@ from libc.float cimport DBL_MIN
 from libc.math cimport NAN, frexp, isfinite, isnan, ldexp
 
 from akaike._kernels.moments cimport (
-    FirstPass, can_square, centre_at, find_moments, fingerprint_of, half_range,
+    FirstPass, can_square, can_weigh, centre_at, find_moments, fingerprint_of, half_range,
+    is_everyday,
 )
 from akaike._kernels.stream cimport BLOCK, contiguous, read, reduce, table_of, view
 
@@ -28,13 +29,13 @@ cdef void summarize(const Data* data, Summary* summary) noexcept nogil:
         summary.fingerprint = fingerprint_of(
             <unsigned long long>sums[5] + (<unsigned long long>sums[6] << 26)
         )
-        summary.finite = isfinite(sums[0]) and isfinite(sums[1]) and not isnan(sums[4])
+        reach = half_range(summary.low, summary.high)
+        summary.finite = isfinite(reach) and not isnan(sums[4]) and can_weigh(summary.total, reach)
         if not summary.finite:
             return
         if summary.low == summary.high:
             summary.mean, summary.mean_error, summary.sd = summary.low, 0.0, 0.0
             return
-        reach = half_range(summary.low, summary.high)
         if consts[1] == 1.0 and not can_square(reach):
             frexp(max(reach, DBL_MIN), &exponent)
             consts[0] = 0.5 * summary.low + 0.5 * summary.high
@@ -97,7 +98,18 @@ cdef class Sample:
         if not self.summary.finite:
             culprit = self.first(lambda x: ~np.isfinite(x))
             advice = nan_advice if culprit.endswith("NaN") else ""
-            raise ValueError(f"{name} must be finite, but {culprit}{advice}")
+            raise ValueError(
+                f"{name} must be finite, but {culprit}{advice}" if culprit else self.out_of_range()
+            )
+
+    def out_of_range(self):
+        """The message for finite values that cannot be summed."""
+        if is_everyday(self.summary.total):
+            return f"the range of {self.name} overflows"
+        return (
+            f"the weights sum to {self.summary.total:.3g}, which with the range of {self.name} "
+            "is beyond float64; rescale them, for instance to a mean of 1"
+        )
 
     @property
     def kept(self):
@@ -108,7 +120,7 @@ cdef class Sample:
         return self.positions
 
     def first(self, is_bad):
-        """``"x[3] is -1.0"``, for the first value that the vectorised test `is_bad` picks out."""
+        """``"x[3] is -1.0"``, for the first value that the vectorised `is_bad` picks out; or ""."""
         for start in range(0, self.data.n, 1 << 20):
             bad = np.flatnonzero(is_bad(self.values[start:start + (1 << 20)].astype(np.float64)))
             if len(bad):
@@ -116,7 +128,7 @@ cdef class Sample:
                 value = float(self.values[index])
                 shown = "NaN" if value != value else value
                 return f"{self.name}[{index if self.kept is None else self.kept[index]}] is {shown}"
-        return f"the range of {self.name} overflows"
+        return ""
 
     def is_unchanged(self):
         """Whether the values and weights are still those that were summarised."""

@@ -33,6 +33,6 @@ def log_jacobian(transform: PowerTransform, y: Any) -> float:
     if math.isfinite(total):
         return total + 0.0
     sums.check_finite()
-    if transform._kind == BOX_COX and (culprit := sums.find(lambda values: values <= 0)):
+    if transform._kind == BOX_COX and (culprit := sums.first(lambda values: values <= 0)):
         raise not_positive("y", culprit)
     raise ValueError(f"the log Jacobian of {transform!r} overflows")

@@ -140,7 +140,7 @@ class PowerTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 raise MemoryError("there is not enough memory to copy one column of X")
             raise FitError(
                 f"no lambda was found for column {column} of X{self._label(column)}, whose "
-                "values lie at the limits of floating point; rescale it"
+                "values or weights lie at the limits of floating point; rescale them"
             )
         self.lambdas_, self.centers_, self.mean_, self.scale_, self.best_lambdas_ = np.array(
             columns
