@@ -19,8 +19,8 @@ cdef struct Sifting:
     # Copies the values that pass and their weights, and returns their number. `w` and `hidden` may
     # be NULL. The copies need room for n, and may overwrite `x` and `w` from the front.
     Py_ssize_t (*sift)(
-        Sieve* sieve, const double* x, const double* w, const double* hidden, Py_ssize_t n,
-        double* values, double* weights,
+        Sieve* sieve, const double* x, const double* w, const unsigned char* hidden,
+        Py_ssize_t n, double* values, double* weights,
     ) noexcept nogil
     # The value at which the weights, in the order of the values, pass `wanted`. It is midway
     # between two if they come within `slack` of it there, and infinite if they never pass it.

@@ -1,13 +1,14 @@
 """Copies the values that pass a test, with no branch for each, and selects by doing so."""
 from cpython.pycapsule cimport PyCapsule_New
 from libc.math cimport INFINITY, floor
+from libc.string cimport memcpy, memset
 
 from akaike._kernels.sieve cimport (
     ALL, BETWEEN, NOT_NAN, NOT_ZERO, OVER, UNDER, Rule, Sieve, Sifting,
 )
 from akaike._kernels.simd cimport (
     LANES, greatest, load, load_some, load_weights, mask, splat, store_some, store_where, total,
-    vabs, vec, vmax, where,
+    vabs, vec, vmax, where, zero_bytes,
 )
 
 
@@ -26,19 +27,20 @@ cdef inline mask passes(const Sieve* sieve, Rule rule, vec x, vec w, vec* tally)
 
 
 cdef inline Py_ssize_t sift_by(
-    Rule rule, Sieve* given, const double* x, const double* w, const double* hidden, Py_ssize_t n,
-    double* values, double* weights,
+    Rule rule, Sieve* given, const double* x, const double* w, const unsigned char* hidden,
+    Py_ssize_t n, double* values, double* weights,
 ) noexcept nogil:
     cdef Sieve sieve = given[0]
     cdef vec v, weight, tally = splat(0.0)
     cdef mask counts
     cdef double last[2][16]
+    cdef unsigned char flags[16]
     cdef Py_ssize_t j, i = 0, kept = 0
     while i + LANES <= n:
         v, weight = load(x + i), load(w + i) if w else splat(1.0)
         counts = passes(&sieve, rule, v, weight, &tally)
         if hidden:
-            counts = counts & (load(hidden + i) == 0.0)
+            counts = counts & zero_bytes(hidden + i)
         if w:
             counts = counts & (weight > 0.0)
             store_where(weights + kept, counts, weight)
@@ -48,7 +50,9 @@ cdef inline Py_ssize_t sift_by(
         v, weight = load_some(x + i, n - i, 0.0), load_weights(w, i, n)
         counts = passes(&sieve, rule, v, weight, &tally) & (weight > 0.0)
         if hidden:
-            counts = counts & (load_some(hidden + i, n - i, 0.0) == 0.0)
+            memset(flags, 0, LANES)
+            memcpy(flags, hidden + i, n - i)
+            counts = counts & zero_bytes(flags)
         j = store_where(last[0], counts, v)
         store_some(values + kept, n - i, load(last[0]))
         if w:
@@ -60,7 +64,7 @@ cdef inline Py_ssize_t sift_by(
 
 
 cdef Py_ssize_t sift(
-    Sieve* sieve, const double* x, const double* w, const double* hidden, Py_ssize_t n,
+    Sieve* sieve, const double* x, const double* w, const unsigned char* hidden, Py_ssize_t n,
     double* values, double* weights,
 ) noexcept nogil:
     if sieve.rule == BETWEEN and not w:

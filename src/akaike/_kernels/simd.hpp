@@ -180,6 +180,14 @@ AKAIKE_HOT vec bits_add(vec x, vec y) AKAIKE_EACH(vec, real(bits(x.v[i]) + bits(
 AKAIKE_HOT vec bits_sub(vec x, vec y) AKAIKE_EACH(vec, real(bits(x.v[i]) - bits(y.v[i])))
 AKAIKE_HOT vec bits_left(vec x, int n) AKAIKE_EACH(vec, real(bits(x.v[i]) << n))
 AKAIKE_HOT vec bits_right(vec x, int n) AKAIKE_EACH(vec, real(bits(x.v[i]) >> n))
+AKAIKE_HOT batch::batch_bool_type zero_bytes_of(const std::uint8_t* p) {
+    static const std::uint64_t own[] = {0xFF,          0xFFULL << 8,  0xFFULL << 16, 0xFFULL << 24,
+                                        0xFFULL << 32, 0xFFULL << 40, 0xFFULL << 48, 0xFFULL << 56};
+    std::uint64_t all = 0;
+    std::memcpy(&all, p, WIDTH);
+    return xsimd::batch_bool_cast<double>((words(all) & words::load_unaligned(own)) == words(0));
+}
+AKAIKE_HOT mask zero_bytes(const std::uint8_t* p) AKAIKE_EACH(mask, zero_bytes_of(p + i * WIDTH))
 AKAIKE_HOT std::uint64_t bits_total(vec x) {
     words all = bits(x.v[0]);
     AKAIKE_CHAINS_FROM(1) all += bits(x.v[i]);

@@ -60,6 +60,7 @@ cdef extern from "simd.hpp" namespace "simd" nogil:
     void store_some(double*, Py_ssize_t n, vec)
     # Packs the lanes that are set, and returns their number. It may write all LANES places.
     Py_ssize_t store_where(double*, mask, vec)
+    mask zero_bytes(const unsigned char*)   # of LANES bytes
     vec lane_index()        # 0, 1, 2 …
 
     vec from_bits(uint64_t)

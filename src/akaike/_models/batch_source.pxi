@@ -83,7 +83,7 @@ cdef class Source:
         for part, array in enumerate([values, weights, mask]):
             self.grids[part] = layout.grid(array)
             self.tiles[part] = layout.tile_of(&self.grids[part], layout.longest)
-            if not self.grids[part].step:
+            if part == MASK or not self.grids[part].step:  # a mask is read as bytes
                 self.tiles[part] = 1
         self.sifted = weights is not None or mask is not None
         # A few long columns are read faster in tiles, which go through memory in order.

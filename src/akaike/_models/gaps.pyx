@@ -23,11 +23,24 @@ def missing(cnp.ndarray values, mask, bint omit_nan):
     return absent if memchr(cnp.PyArray_DATA(absent), True, cnp.PyArray_SIZE(absent)) else None
 
 
+cdef const uint8_t* read_flags(
+    const Data* hidden, Py_ssize_t first, Py_ssize_t n, uint8_t* flags
+) noexcept nogil:
+    """As `read`, for booleans."""
+    cdef const uint8_t* start = <const uint8_t*>hidden.values + first * hidden.stride
+    cdef Py_ssize_t i, stride = hidden.stride
+    if stride == 1:
+        return start
+    for i in range(n):
+        flags[i] = start[i * stride]
+    return flags
+
+
 cdef Py_ssize_t copy_present(
     const Data* data, const Data* hidden, bint omit_nan, double* values, double* weights
 ) noexcept nogil:
     cdef double buffer[BLOCK]
-    cdef double flags[BLOCK]
+    cdef uint8_t flags[BLOCK]
     cdef Sieve sieve = Sieve(NOT_NAN if omit_nan else ALL, 0.0, 0.0, 0.0)
     cdef const double* w = data.weights
     cdef Py_ssize_t n, first = 0, kept = 0
@@ -35,7 +48,7 @@ cdef Py_ssize_t copy_present(
         n = min(<Py_ssize_t>BLOCK, data.n - first)
         kept += SIFTING.sift(
             &sieve, read(data, first, n, buffer), w + first if w else NULL,
-            read(hidden, first, n, flags) if hidden else NULL, n, values + kept,
+            read_flags(hidden, first, n, flags) if hidden else NULL, n, values + kept,
             weights + kept if w else NULL,
         )
         first += n
