@@ -3,6 +3,7 @@
 import datetime
 import pickle
 import pickletools
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -46,7 +47,8 @@ def assert_matches(table, series, model, options=None, **shared):
             assert getattr(table, name)[i] == getattr(fit, name)
         assert table.bic[i] == pytest.approx(fit.bic, rel=1e-14)
         assert (type(table[i]), table[i].params) == (type(fit), fit.params)
-        akaike.rank([table[i], fit])  # refuses fits of different data
+        with pytest.raises(ValueError, match="overflow") if fit.aic == np.inf else nullcontext():
+            akaike.rank([table[i], fit])  # refuses fits of different data
 
 
 def test_agrees_with_scipy():
@@ -89,6 +91,9 @@ CLOSED_FORMS = [
     ("pareto", {}),
     ("pareto", {"shape": 2}),
     ("pareto", {"scale": 0.02}),
+    ("laplace", {}),
+    ("laplace", {"loc": 0.25}),
+    ("laplace", {"scale": 2}),
 ]
 
 

@@ -7,7 +7,8 @@ cdef struct Moments:
     vec mean
     vec mean_error
     vec sd
-    vec logs    # Σ log(x / origin), where a family has asked for it
+    vec origin
+    vec deviations  # Σ u about the origin, where a family has asked for it
 
 # As `Family.solve`.
 ctypedef vec (*ClosedForm)(const Moments* m, vec* p) noexcept nogil

@@ -28,7 +28,7 @@ from akaike._kernels.stream cimport (
 
 include "terms.pxi"
 include "closed_form.pxi"
-include "log_sums.pxi"
+include "deviations.pxi"
 
 cdef Family[32] families
 cdef Densities table

@@ -125,7 +125,7 @@ cdef double gamma_solve(const Data* data, const Summary* summary, double* p) noe
         p[1] = mean / p[0]
         return NAN
     if has_few(data) and a <= LARGE_SHAPE:
-        target = summary.mean_error / mean - sum_logs(data, mean) / summary.total
+        target = summary.mean_error / mean - sum_few(LOG_RATIO, data, mean) / summary.total
     else:
         sum_at(GAMMA, SCORE, data, &a, mean, sums)
         target = -total_excess(a > LARGE_SHAPE, sums, 0) / summary.total
@@ -141,7 +141,7 @@ cdef void gamma_solve_many(const Summaries* s, const double* fixed, Solutions ou
     cdef Py_ssize_t i
     cdef bint all_free = isnan(fixed[0]) and isnan(fixed[1])
     if all_free:
-        logs_across(s, s.mean, <vec*>sums)
+        deviations_across(LOG_RATIO, s, s.mean, <vec*>sums)
     for i in range(s.n):
         p[0] = p[1] = out.loglik[i] = NAN
         mean = s.mean[i]

@@ -56,7 +56,7 @@ cdef void lognormal_solve_many(
     cdef Moments m
     cdef mask settled
     cdef Py_ssize_t i = 0
-    logs_across(s, s.mean, sums)
+    deviations_across(LOG_RATIO, s, s.mean, sums)
     while i < s.n:
         m.total = load_some(s.total + i, s.n - i, 1.0)
         settled = log_moments(load_some(s.mean + i, s.n - i, 1.0), sums + i // LANES * 2, &m)

@@ -24,9 +24,9 @@ cdef void pareto_score(const double* c, const double* sums, double* grad) noexce
 
 
 cdef inline vec pareto_form(const Moments* m, vec* p) noexcept nogil:
-    """The origin of `m.logs` is the scale."""
-    p[0], p[1] = unless_fixed(p[0], m.total / m.logs), unless_fixed(p[1], m.low)
-    cdef vec loglik = m.total * (vlog(p[0]) - vlog(p[1])) - (p[0] + 1.0) * m.logs
+    """The origin is the scale."""
+    p[0], p[1] = unless_fixed(p[0], m.total / m.deviations), unless_fixed(p[1], m.low)
+    cdef vec loglik = m.total * (vlog(p[0]) - vlog(p[1])) - (p[0] + 1.0) * m.deviations
     return where(p[1] > m.low, -INFINITY, loglik)
 
 
@@ -35,28 +35,19 @@ cdef double pareto_solve(const Data* data, const Summary* summary, double* p) no
     cdef double[2] working = [1.0, summary.low if isnan(p[1]) else min(p[1], summary.low)]
     cdef Moments m
     if has_few(data):
-        sums[LOGS] = sum_logs(data, working[1])
+        sums[LOGS] = sum_few(LOG_RATIO, data, working[1])
     else:
         sum_at(PARETO, LOGLIK, data, working, 0.0, sums)
-    m.total, m.low, m.logs = splat(summary.total), splat(summary.low), splat(sums[LOGS])
+    m.total, m.low, m.deviations = splat(summary.total), splat(summary.low), splat(sums[LOGS])
     return solve_lane(pareto_form, 2, &m, p)
 
 
 cdef void pareto_solve_many(const Summaries* s, const double* fixed, Solutions out) noexcept nogil:
-    cdef double room[2 * ABREAST + SLACK]
     cdef double scales[ABREAST]
-    cdef vec* sums = <vec*>aligned(room)
-    cdef Moments m
     cdef Py_ssize_t i
     for i in range(s.n):
         scales[i] = s.low[i] if isnan(fixed[1]) else fixed[1]
-    logs_across(s, scales, sums)
-    i = 0
-    while i < s.n:
-        m.total, m.low = load_some(s.total + i, s.n - i, 1.0), load_some(s.low + i, s.n - i, 1.0)
-        m.logs = sums[i // LANES * 2]
-        solve_lanes(pareto_form, 2, &m, fixed, out, i, s.n - i)
-        i += LANES
+    solve_about(pareto_form, LOG_RATIO, s, scales, fixed, out)
 
 
 cdef Family* PARETO = add_family("pareto", ABOVE_ZERO, POSITIVE, LOWER_END)
