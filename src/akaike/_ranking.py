@@ -58,7 +58,7 @@ class Ranking(Tabular, Sequence[Fit]):
         self.skipped = tuple(skipped)
         if self.values[0] == math.inf:
             raise ValueError(
-                f"{CRITERIA[criterion]} is infinite for every model: too few observations, or overflow"
+                f"{CRITERIA[criterion]} is infinite for every model: too few values, or overflow"
             )
 
     @property

@@ -124,7 +124,7 @@ class RankingTable(Keyed):
             return "x is constant, so there is nothing to tell models apart"
         causes = self._causes(i)
         if len(causes) < len(self.tables):
-            return f"{self._heading} is infinite for every model: too few observations, or overflow"
+            return f"{self._heading} is infinite for every model: too few values, or overflow"
         return "; ".join(dict.fromkeys(causes.values()))
 
     def _columns(self) -> dict[str, np.ndarray]:
