@@ -176,3 +176,10 @@ def test_weights_of_any_size_give_the_same_fit_or_are_refused(model, unit):
             with pytest.raises(ValueError, match=r"the weights sum to .* rescale them"):
                 ak.fit(x, model, weights=weights * size)
             assert "rescale them" in table.reason[i]
+
+
+@pytest.mark.parametrize("name", ["cauchy", "exponential", "gamma", "laplace", "gev"])
+def test_a_scale_out_of_range_is_named_as_the_cause(name):
+    x = np.random.default_rng(1).gamma(5, size=200) * 1e-310
+    with pytest.raises(ak.FitError, match=r"standard deviation of 2\.\d+e-310.*rescale it"):
+        ak.fit(x, name)

@@ -53,6 +53,11 @@ def explain(
             f"{culprit} and censored, but the support or the truncation leaves no room "
             "beyond it; mark it as exact, or leave it out"
         )
+    if code in _CAUSES and sample.sd and not 1e-290 < sample.sd < 1e290:
+        return (
+            f"{sample.name} has a standard deviation of {sample.sd:.3g}, too near the end of "
+            "float64's range; rescale it"
+        )
     if code == NOT_REACHED and not is_complete(sample):
         return (
             "no maximum was reached: with this censoring or truncation the likelihood keeps "
