@@ -43,11 +43,6 @@ class DaskSums(RemoteSample):
     def first(self, is_bad: Callable[[np.ndarray], np.ndarray]) -> str:
         return _culprit(self.name, self._chunks.visit(Chunk.first, is_bad))
 
-    def check_finite(self, nan_advice: str = "") -> None:
-        if culprit := self.first(lambda x: ~np.isfinite(x)):
-            advice = nan_advice if culprit.endswith("NaN") else ""
-            raise ValueError(f"{self.name} must be finite, but {culprit}{advice}")
-
     def need_values(self) -> NoReturn:
         raise FitError(
             f"this cannot be done from sums, and {self.name} is a Dask collection, which is never "
@@ -66,8 +61,7 @@ class DaskSample(DaskSums):
         super().__init__(x, name, weights, omit_nan)
         self._length = -1
         if not self.summarize():
-            self.check_finite('; nan_policy="omit" leaves NaN out')
-            raise ValueError(self.out_of_range())
+            self.refuse('; nan_policy="omit" leaves NaN out')
 
     def reduce(self, request: Request) -> np.ndarray:
         if self._length < 0:

@@ -96,17 +96,20 @@ cdef class Sample:
             with nogil:
                 summarize(&self.data, &self.summary)
         if not self.summary.finite:
-            culprit = self.first(lambda x: ~np.isfinite(x))
-            advice = nan_advice if culprit.endswith("NaN") else ""
-            raise ValueError(
-                f"{name} must be finite, but {culprit}{advice}" if culprit else self.out_of_range()
-            )
+            self.refuse(nan_advice)
 
-    def out_of_range(self):
-        """The message for finite values that cannot be summed."""
+    def check_finite(self, str nan_advice=""):
+        culprit = self.first(lambda x: ~np.isfinite(x))
+        if culprit:
+            advice = nan_advice if culprit.endswith("NaN") else ""
+            raise ValueError(f"{self.name} must be finite, but {culprit}{advice}")
+
+    def refuse(self, str nan_advice):
+        """Raise the reason why the first pass gave no summary."""
+        self.check_finite(nan_advice)
         if is_everyday(self.summary.total):
-            return f"the range of {self.name} overflows"
-        return (
+            raise ValueError(f"the range of {self.name} overflows")
+        raise ValueError(
             f"the weights sum to {self.summary.total:.3g}, which with the range of {self.name} "
             "is beyond float64; rescale them, for instance to a mean of 1"
         )
